@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# The Debian packages behind each purpose, and their installation.
+
+packages_for() {
+    case $1 in
+    build)
+        echo g++ cmake ninja-build pkg-config libzstd-dev libxxhash-dev libhwloc-dev \
+            libcli11-dev libfmt-dev nlohmann-json3-dev
+        ;;
+    openmpi) echo libopenmpi-dev openmpi-bin ;;
+    test)
+        echo libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev gfortran make \
+            clang libclang-rt-dev python3-pytest python3-zstandard python3-xxhash
+        ;;
+    lint) echo git clang-format clang-tidy shellcheck flake8 mypy ;;
+    benchmark) echo python3 eztrace libeztrace-dev valgrind ;;
+    *) die "nothing is known about setting up '$1'; choose build, test, lint or benchmark" ;;
+    esac
+}
+
+install_packages() {
+    local package missing=() as_root=()
+    if ! command -v apt-get >/dev/null; then
+        say "No apt-get here. Carrying on in the hope that you have the equivalents of: $*"
+        return
+    fi
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null ||
+            die "these packages are missing; ask an administrator for: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    say "Installing system packages: ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -q --no-install-recommends "${missing[@]}" >&2
+}

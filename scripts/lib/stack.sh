@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Chooses the stack (an OpenFOAM with its MPI) and puts it in the environment.
+# Sourcing it sets: root, stack, stack_prefix (empty for the user's OpenFOAM), build_dir.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+    printf 'foamscope: %s\n' "$*" >&2
+    exit 2
+}
+
+# An OpenFOAM in the environment is the user's unless an outer with-env put it there.
+user_has_openfoam() {
+    [[ -n ${WM_PROJECT_DIR:-} && $WM_PROJECT_DIR != "${FOAMSCOPE_PRIVATE_PREFIX:-}" ]]
+}
+
+select_stack() {
+    if user_has_openfoam; then
+        [[ -d $WM_PROJECT_DIR ]] || die "WM_PROJECT_DIR is '$WM_PROJECT_DIR', which is not a directory"
+        stack=user
+        stack_prefix=
+        # One build for each installation: their binaries don't mix.
+        FOAMSCOPE_USER_BUILD=$(cksum <<<"$WM_PROJECT_DIR ${WM_OPTIONS:-} ${FOAM_MPI:-}")
+        export FOAMSCOPE_USER_BUILD=${FOAMSCOPE_USER_BUILD%% *}
+        build_dir=$root/build/user-$FOAMSCOPE_USER_BUILD
+        return
+    fi
+    stack=${FOAMSCOPE_STACK:-v2412-openmpi}
+    case $stack in
+    v2412-openmpi | v2412-mpich) ;;
+    *) die "FOAMSCOPE_STACK is '$stack'; choose v2412-openmpi or v2412-mpich" ;;
+    esac
+    stack_prefix=$root/.deps/$stack
+    build_dir=$root/build/$stack
+}
+
+activate_private_openfoam() {
+    # shellcheck source=/dev/null
+    CONDA_PREFIX=$stack_prefix source "$stack_prefix/etc/conda/activate.d/openfoam_activate.sh"
+    export FOAMSCOPE_PRIVATE_PREFIX=$stack_prefix
+    export FOAM_SRC=$stack_prefix/include/OpenFOAM-2412/src
+    export PATH=$stack_prefix/mpi-bin:$stack_prefix/bin:$PATH
+    # The private stacks serve one machine: more ranks than cores are fine, and probing for
+    # cluster fabrics only slows every start.
+    export OMPI_MCA_rmaps_base_oversubscribe=${OMPI_MCA_rmaps_base_oversubscribe:-1}
+    export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_btl=${OMPI_MCA_btl:-self,vader,tcp}
+}
+
+activate_stack() {
+    if [[ -n $stack_prefix ]]; then
+        activate_private_openfoam
+    fi
+    if [[ -d $WM_PROJECT_DIR/conda-meta ]]; then
+        # conda's MPICH wrappers name compilers that its OpenFOAM package does not bring.
+        export MPICH_CC=${MPICH_CC:-gcc} MPICH_CXX=${MPICH_CXX:-g++} MPICH_FC=${MPICH_FC:-gfortran}
+    fi
+    if ((EUID == 0)); then
+        export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    fi
+    export FOAM_TUTORIALS=${FOAM_TUTORIALS:-$WM_PROJECT_DIR/tutorials}
+    if [[ -n $stack_prefix ]]; then
+        FOAM_TUTORIALS=$stack_prefix/tutorials
+    fi
+    export PATH=$build_dir/bin:$PATH
+    export LD_LIBRARY_PATH=$build_dir/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    # OpenFOAM looks in $WM_PROJECT_SITE/etc for the dictionary behind "#includeFunc foamScope".
+    export WM_PROJECT_SITE=${WM_PROJECT_SITE:-$root/monitor/openfoam}
+}
