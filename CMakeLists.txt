@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.21)
+project(foamscope VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FOAMSCOPE_TESTS "Build the tests and benchmarks" OFF)
+option(FOAMSCOPE_STRICT "Treat warnings and missing dependencies as errors" OFF)
+option(FOAMSCOPE_MONITOR "Build the parts that need MPI or OpenFOAM" ON)
+option(FOAMSCOPE_FUZZ "Build with sanitizers, and the libFuzzer target (needs clang)" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Compiler)
+include(Dependencies)
+include(Targets)
+
+add_subdirectory(format)
+add_subdirectory(analysis)
+add_subdirectory(cli)
+if(MPI_C_FOUND AND hwloc_FOUND)
+    add_subdirectory(comm/intercept)
+    add_subdirectory(monitor)
+endif()

@@ -1,0 +1,45 @@
+# Finds the libraries. The analyzer's are required; without the others a part is left out.
+
+function(foamscope_leave_out part missing)
+    if(FOAMSCOPE_STRICT)
+        message(FATAL_ERROR "${missing} was not found, and ${part} needs it")
+    endif()
+    message(NOTICE "foamscope: ${missing} was not found; leaving out ${part}")
+endfunction()
+
+# A conda OpenFOAM on PATH brings its own copies of these, built for another compiler.
+set(CMAKE_IGNORE_PREFIX_PATH $ENV{WM_PROJECT_DIR})
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(xxhash REQUIRED libxxhash)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+if(FOAMSCOPE_TESTS)
+    find_package(GTest REQUIRED)
+    find_package(rapidcheck REQUIRED)
+endif()
+unset(CMAKE_IGNORE_PREFIX_PATH)
+
+if(FOAMSCOPE_MONITOR)
+    find_package(Threads REQUIRED)
+    pkg_check_modules(hwloc IMPORTED_TARGET hwloc>=2.1)
+    # The MPI that is first on PATH is the one that OpenFOAM runs with.
+    find_program(MPI_C_COMPILER mpicc)
+    find_package(MPI 3 COMPONENTS C)
+    find_package(OpenFOAM)
+    if(NOT MPI_C_FOUND)
+        foamscope_leave_out("the monitor" "MPI")
+    elseif(NOT hwloc_FOUND)
+        foamscope_leave_out("the monitor" "hwloc")
+    elseif(NOT OpenFOAM_FOUND)
+        foamscope_leave_out("the function object" "OpenFOAM (v2412 or later, with headers)")
+    endif()
+endif()
+
+if(MPI_C_FOUND)
+    # MPI's C interface, for C++ sources.
+    add_library(foamscope_mpi INTERFACE)
+    target_link_libraries(foamscope_mpi INTERFACE MPI::MPI_C)
+    target_compile_definitions(foamscope_mpi INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endif()

@@ -1,0 +1,41 @@
+# Finds the sourced OpenFOAM: a wmake installation or conda-forge's.
+# Defines OpenFOAM_FOUND, OpenFOAM_VERSION and the target OpenFOAM::OpenFOAM.
+
+set(_foam_root "$ENV{WM_PROJECT_DIR}")
+file(GLOB _foam_conda_src "${_foam_root}/include/OpenFOAM-*/src")
+find_path(OpenFOAM_SRC OpenFOAM/lnInclude/functionObject.H
+    PATHS "${_foam_root}/src" ${_foam_conda_src} NO_DEFAULT_PATH)
+find_library(OpenFOAM_LIBRARY OpenFOAM
+    PATHS "$ENV{FOAM_LIBBIN}" "${_foam_root}/lib" NO_DEFAULT_PATH)
+
+set(OpenFOAM_VERSION "$ENV{FOAM_API}")
+if(EXISTS "${_foam_root}/META-INFO/api-info")
+    file(STRINGS "${_foam_root}/META-INFO/api-info" OpenFOAM_VERSION REGEX "^api=")
+    string(REPLACE "api=" "" OpenFOAM_VERSION "${OpenFOAM_VERSION}")
+elseif(_foam_conda_src MATCHES "OpenFOAM-v?([0-9]+)/src$")
+    set(OpenFOAM_VERSION ${CMAKE_MATCH_1})
+endif()
+if(OpenFOAM_VERSION GREATER_EQUAL 2412)
+    set(OpenFOAM_SUPPORTED TRUE)
+endif()
+
+include(FindPackageHandleStandardArgs)
+find_package_handle_standard_args(OpenFOAM
+    REQUIRED_VARS OpenFOAM_LIBRARY OpenFOAM_SRC OpenFOAM_SUPPORTED VERSION_VAR OpenFOAM_VERSION)
+
+if(OpenFOAM_FOUND AND NOT TARGET OpenFOAM::OpenFOAM)
+    set(_foam_precision DP)
+    set(_foam_label_size 32)
+    if(NOT "$ENV{WM_PRECISION_OPTION}" STREQUAL "")
+        set(_foam_precision $ENV{WM_PRECISION_OPTION})
+    endif()
+    if(NOT "$ENV{WM_LABEL_SIZE}" STREQUAL "")
+        set(_foam_label_size $ENV{WM_LABEL_SIZE})
+    endif()
+    add_library(OpenFOAM::OpenFOAM INTERFACE IMPORTED)
+    target_link_libraries(OpenFOAM::OpenFOAM INTERFACE ${OpenFOAM_LIBRARY})
+    target_include_directories(OpenFOAM::OpenFOAM INTERFACE
+        ${OpenFOAM_SRC}/OpenFOAM/lnInclude ${OpenFOAM_SRC}/OSspecific/POSIX/lnInclude)
+    target_compile_definitions(OpenFOAM::OpenFOAM INTERFACE OPENFOAM=${OpenFOAM_VERSION}
+        WM_${_foam_precision} WM_LABEL_SIZE=${_foam_label_size} NoRepository)
+endif()

@@ -1,0 +1,35 @@
+# The kinds of target that recur.
+
+if(FOAMSCOPE_TESTS)
+    enable_testing()
+endif()
+
+# foamscope_unit_test(NAME SOURCES file... LIBRARIES target...)
+function(foamscope_unit_test name)
+    if(NOT FOAMSCOPE_TESTS)
+        return()
+    endif()
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+    add_executable(${name} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main rapidcheck)
+    foamscope_test_output(${name})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20260101" TIMEOUT 300)
+endfunction()
+
+# Keeps what only tests and benchmarks use off the user's PATH.
+function(foamscope_test_output)
+    set_target_properties(${ARGN} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testing
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/testing)
+endfunction()
+
+# A library that is loaded into someone else's program. It exports what `exports` lists, and is
+# never unloaded: another thread may be inside a wrapper, and MPI holds one of its callbacks.
+function(foamscope_guest_library name exports)
+    set(script ${CMAKE_CURRENT_SOURCE_DIR}/${exports})
+    target_link_options(${name} PRIVATE
+        "LINKER:--version-script=${script}" "LINKER:-z,now,-z,nodelete,--as-needed")
+    set_property(TARGET ${name} APPEND PROPERTY LINK_DEPENDS ${script})
+    install(TARGETS ${name} LIBRARY DESTINATION lib)
+endfunction()

@@ -1,0 +1,110 @@
+#include "format/scanner.h"
+
+#include <algorithm>
+
+#include "format/bytes.h"
+
+namespace foamscope::format {
+namespace {
+
+std::uint64_t size_of(std::istream& in) {
+    in.clear();
+    in.seekg(0, std::ios::end);
+    return static_cast<std::uint64_t>(std::max<std::streamoff>(in.tellg(), 0));
+}
+
+std::string read_at(std::istream& in, std::uint64_t offset, std::uint64_t size) {
+    std::string bytes(size, '\0');
+    in.clear();
+    in.seekg(static_cast<std::streamoff>(offset));
+    in.read(bytes.data(), static_cast<std::streamsize>(size));
+    bytes.resize(static_cast<std::size_t>(in.gcount()));
+    return bytes;
+}
+
+struct Found {
+    std::uint64_t offset;
+    BlockHeader header;
+};
+
+std::optional<Found> find_header(std::istream& in, std::uint64_t from, std::uint64_t end) {
+    // The header is nearly always right here, so the window starts small.
+    for (std::uint64_t stride = 1; from + header_size <= end;
+         from += stride, stride = std::min<std::uint64_t>(stride * 4, 1U << 16U)) {
+        const auto window = read_at(in, from, std::min(stride + header_size - 1, end - from));
+        for (auto at = window.find(magic); at != std::string::npos;
+             at = window.find(magic, at + 1)) {
+            if (const auto header = decode_header(std::string_view(window).substr(at))) {
+                return Found{from + at, *header};
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+Block read_block(std::istream& in, const Found& found, std::uint64_t file_size) {
+    const auto& header = found.header;
+    if (header.version > current_version) {
+        throw NewerFormat("it has format version " + std::to_string(header.version) +
+                          ", and this foamscope reads up to version " +
+                          std::to_string(current_version) + "; use a newer foamscope");
+    }
+    if (header.version == 0 || header.stored_size > max_stored_size) {
+        throw Malformed("a block's header is out of range");
+    }
+    if (found.offset + header_size + header.stored_size > file_size) {
+        throw Malformed("a block is cut short");
+    }
+    return decode_block(header, read_at(in, found.offset + header_size, header.stored_size));
+}
+
+}  // namespace
+
+ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>& visit) {
+    const auto size = size_of(in);
+    ScanResult result;
+    std::uint64_t intact_end = 0;
+    std::string cause;
+    const auto note_damage_before = [&](std::uint64_t offset) {
+        if (offset > intact_end) {
+            if (result.damage.places++ == 0) {
+                result.damage.first_offset = intact_end;
+                result.damage.first_cause = cause.empty() ? "no block header is there" : cause;
+            }
+            result.damage.bytes += offset - intact_end;
+        }
+        cause.clear();
+    };
+
+    // A torn block may have good ones inside the length that it claims, so the search resumes
+    // right behind its header. The budget keeps a file full of false headers from taking
+    // quadratic time.
+    auto retry_budget = 4 * size + max_stored_size;
+    std::uint64_t from = 0;
+    while (const auto found = find_header(in, from, size)) {
+        const auto end = found->offset + header_size + found->header.stored_size;
+        try {
+            visit(read_block(in, *found, size));
+            note_damage_before(found->offset);
+            ++result.blocks;
+            from = intact_end = end;
+        } catch (const Malformed& error) {
+            if (cause.empty() && found->offset == intact_end) {
+                cause = error.what();
+            }
+            const std::uint64_t spent = end <= size ? found->header.stored_size : 0;
+            from = spent <= retry_budget ? found->offset + 1 : end;
+            retry_budget -= std::min(spent, retry_budget);
+        }
+    }
+    note_damage_before(size);
+    return result;
+}
+
+std::optional<BlockHeader> first_header(std::istream& in) {
+    const auto found =
+        find_header(in, 0, std::min<std::uint64_t>(size_of(in), max_stored_size + 2 * header_size));
+    return found ? std::optional(found->header) : std::nullopt;
+}
+
+}  // namespace foamscope::format

@@ -1,0 +1,42 @@
+// Finds the intact blocks of a file that may be growing, cut short or damaged.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <istream>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "format/block.h"
+
+namespace foamscope::format {
+
+/// A block of a format version that this build does not know.
+struct NewerFormat : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// What had to be skipped in one file.
+struct Damage {
+    std::uint64_t bytes = 0;
+    std::uint64_t places = 0;
+    std::uint64_t first_offset = 0;
+    std::string first_cause;
+};
+
+struct ScanResult {
+    std::uint64_t blocks = 0;
+    Damage damage;
+};
+
+/// Hands each intact block to `visit`, in file order, holding one block in memory at a time.
+/// `visit` may throw Malformed to have its block counted as damage. `in` must be seekable; what
+/// is appended to it meanwhile is ignored. Throws NewerFormat.
+ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>& visit);
+
+/// The first header within the size of the largest block from the start: a quick test for a
+/// capture file.
+std::optional<BlockHeader> first_header(std::istream& in);
+
+}  // namespace foamscope::format
