@@ -1,0 +1,95 @@
+// What must be remembered about an MPI request between the calls that make, start and finish it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "comm/intercept/calls.h"
+
+namespace foamscope::intercept {
+
+struct Request {
+    enum class Kind : std::uint8_t { none, receive, persistent_receive, persistent_send };
+
+    std::uintptr_t handle = 0;
+    std::uint64_t bytes = 0;  ///< As posted.
+    int world_rank = 0;       ///< The destination of a persistent send.
+    Kind kind = Kind::none;
+    Call call{};           ///< The call that the arriving bytes are booked to.
+    bool awaited = false;  ///< A receive is under way.
+};
+
+/// A fixed hash table with linear probing.
+class RequestTable {
+public:
+    static constexpr std::size_t capacity = 4096;
+
+    [[nodiscard]] bool empty() const { return size_ == 0; }
+
+    Request* find(std::uintptr_t handle) {
+        auto& slot = slots_[locate(handle)];
+        return slot.kind == Request::Kind::none ? nullptr : &slot;
+    }
+
+    /// Replaces a request with the same handle. False if the table is full.
+    bool put(const Request& request) {
+        auto& slot = slots_[locate(request.handle)];
+        if (slot.kind == Request::Kind::none) {
+            if (size_ == capacity) {
+                return false;
+            }
+            ++size_;
+        }
+        slot = request;
+        return true;
+    }
+
+    /// Invalidates pointers from find().
+    void erase(std::uintptr_t handle) {
+        auto hole = locate(handle);
+        if (slots_[hole].kind == Request::Kind::none) {
+            return;
+        }
+        // Later entries move up into the hole unless that would put them before their home.
+        for (auto at = (hole + 1) & mask; slots_[at].kind != Request::Kind::none;
+             at = (at + 1) & mask) {
+            if (((at - home(slots_[at].handle)) & mask) >= ((at - hole) & mask)) {
+                slots_[hole] = slots_[at];
+                hole = at;
+            }
+        }
+        slots_[hole].kind = Request::Kind::none;
+        --size_;
+    }
+
+    void clear() {
+        if (!empty()) {
+            slots_.fill({});
+            size_ = 0;
+        }
+    }
+
+private:
+    static constexpr std::size_t mask = 2 * capacity - 1;
+
+    static std::size_t home(std::uintptr_t handle) {
+        return (std::uint64_t{handle} * 0x9E3779B97F4A7C15U >> 40U) & mask;
+    }
+
+    [[nodiscard]] std::size_t locate(std::uintptr_t handle) const {
+        auto at = home(handle);
+        while (slots_[at].kind != Request::Kind::none && slots_[at].handle != handle) {
+            at = (at + 1) & mask;
+        }
+        return at;
+    }
+
+    std::array<Request, mask + 1> slots_{};
+    std::size_t size_ = 0;
+};
+
+/// Only the tally's owner touches it.
+extern constinit RequestTable requests;
+
+}  // namespace foamscope::intercept

@@ -1,0 +1,68 @@
+// Where a meter books what a call moved.
+#pragma once
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstdint>
+
+#include "comm/intercept/tally.h"
+#include "comm/intercept/world_ranks.h"
+
+namespace foamscope::intercept {
+
+/// The type of an empty message may be invalid, so it is not looked at.
+inline std::uint64_t bytes_of(int count, MPI_Datatype type) {
+    MPI_Count size = 0;
+    if (count > 0) {
+        PMPI_Type_size_x(type, &size);
+    }
+    return static_cast<std::uint64_t>(count) * static_cast<std::uint64_t>(size);
+}
+
+template <bool OnOwnerThread>
+struct Sink {
+    static constexpr bool on_owner_thread = OnOwnerThread;
+
+    Call call;
+
+    static Traffic& traffic() { return OnOwnerThread ? tally.own : tally.shared; }
+
+    static void add(std::uint64_t& counter, std::uint64_t amount) {
+        if constexpr (OnOwnerThread) {
+            counter += amount;
+        } else {
+            std::atomic_ref(counter).fetch_add(amount, std::memory_order_relaxed);
+        }
+    }
+
+    static int world_rank(MPI_Comm comm, int rank) {
+        if (comm == MPI_COMM_WORLD) {
+            return rank;
+        }
+        return OnOwnerThread ? cached_world_rank(comm, rank) : look_up_world_rank(comm, rank);
+    }
+
+    void moved(std::uint64_t bytes) const {
+        auto& counters = traffic().calls[index_of(call)];
+        add(counters.sizes[std::min<std::size_t>(std::bit_width(bytes), size_buckets - 1)], 1);
+        add(counters.bytes, bytes);
+        add(counters.messages, 1);
+    }
+
+    void sent(std::uint64_t bytes, int to_world_rank) const {
+        moved(bytes);
+        const auto peers = traffic().peers;
+        if (const auto peer = static_cast<std::size_t>(to_world_rank); peer < peers.size()) {
+            add(peers[peer].messages, 1);
+            add(peers[peer].bytes, bytes);
+        }
+    }
+};
+
+using OwnerSink = Sink<true>;
+using SharedSink = Sink<false>;
+
+}  // namespace foamscope::intercept
