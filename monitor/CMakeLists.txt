@@ -1,0 +1,20 @@
+add_library(foamscope_monitor STATIC
+    core/io_hooks.cpp core/machine.cpp core/monitor.cpp core/process.cpp core/recorder.cpp
+    core/scope_tree.cpp core/spool.cpp core/summary.cpp)
+target_link_libraries(foamscope_monitor
+    PUBLIC foamscope_format foamscope_intercept PRIVATE PkgConfig::hwloc)
+
+add_library(foamscope-preload SHARED preload/exports.cpp preload/loading.cpp preload/session.cpp)
+target_link_libraries(foamscope-preload PRIVATE foamscope_monitor foamscope_mpi)
+foamscope_guest_library(foamscope-preload preload/exports.map)
+
+if(OpenFOAM_FOUND)
+    add_subdirectory(openfoam)
+endif()
+
+foamscope_unit_test(monitor_test
+    SOURCES core/tests/scope_tree_test.cpp core/tests/spool_test.cpp core/tests/summary_test.cpp
+    LIBRARIES foamscope_monitor)
+if(FOAMSCOPE_TESTS)
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,74 @@
+// One rank's recording, from its first record to its last. Both front ends, the function object
+// and the preloaded library, drive it.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "monitor/core/recorder.h"
+#include "monitor/core/spool.h"
+#include "monitor/core/summary.h"
+
+namespace foamscope::monitor {
+
+struct Setup {
+    std::filesystem::path directory;  ///< Empty to measure without writing a capture.
+    format::Origin origin;
+    int world_rank = 0;
+    int world_size = 1;
+    std::chrono::nanoseconds flush_interval{};
+    bool from_process_start = true;  ///< The time before the monitor was all start-up.
+    format::Facts facts;
+};
+
+/// At most one exists at a time, used by the thread that made it. Nothing here throws: the first
+/// failure is kept for failure(), and what still can be measured is measured.
+class Monitor {
+public:
+    explicit Monitor(Setup setup) noexcept;
+    ~Monitor();
+    Monitor(const Monitor&) = delete;
+    Monitor& operator=(const Monitor&) = delete;
+
+    void enter(const void* token, format::ScopeKind kind, std::string_view name) noexcept;
+    void leave(const void* token) noexcept;
+    [[nodiscard]] bool is_inside(format::ScopeKind kind) noexcept;
+    void add(const Solve& solve) noexcept;
+    void close_record(format::RecordKind kind, std::span<const format::Cell> gauges = {}) noexcept;
+    void set_flush_interval(std::chrono::nanoseconds flush_interval) noexcept;
+
+    /// Stops measuring, and waits for the capture to be written.
+    void finish(const char* reason) noexcept;
+
+    /// Runs `action`, and takes any exception from it as a failure.
+    void attempt(auto action) noexcept {
+        try {
+            action();
+        } catch (const std::exception& error) {
+            fail(error.what());
+        }
+    }
+    void fail(const char* cause) noexcept;
+
+    /// The first failure; empty if there was none.
+    const std::string& failure() noexcept;
+
+    [[nodiscard]] const RankSums& sums() const noexcept { return ledger_.sums(); }
+    [[nodiscard]] std::string costliest_equation() const;
+
+private:
+    void open_capture(Setup& setup);
+    void record(auto action) noexcept;
+
+    std::optional<Spool> spool_;
+    std::optional<Recorder> recorder_;
+    Ledger ledger_;
+    bool recording_ = false;
+    std::string failure_;
+};
+
+}  // namespace foamscope::monitor

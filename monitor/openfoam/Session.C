@@ -1,0 +1,254 @@
+#include "monitor/openfoam/Session.H"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <exception>
+#include <utility>
+
+#include "PstreamReduceOps.H"
+#include "comm/intercept/mpi_hooks.h"
+#include "format/location.h"
+#include "monitor/core/io_hooks.h"
+#include "monitor/openfoam/caseFacts.H"
+#include "monitor/openfoam/scopeHooks.H"
+#include "monitor/openfoam/solverHooks.H"
+#include "monitor/openfoam/triggerNames.H"
+
+namespace Foam::foamScopeMonitor {
+
+namespace format = foamscope::format;
+namespace intercept = foamscope::intercept;
+
+namespace {
+
+Session* recording = nullptr;
+
+// The master gets one value from each rank; the others get nothing.
+template <class Plain>
+std::vector<Plain> gather(const Plain& mine) {
+    if (!UPstream::parRun()) {
+        return {mine};
+    }
+    std::vector<Plain> all(UPstream::master() ? static_cast<std::size_t>(UPstream::nProcs()) : 0);
+    UPstream::mpiGather(reinterpret_cast<const char*>(&mine), reinterpret_cast<char*>(all.data()),
+                        sizeof(Plain));
+    return all;
+}
+
+}  // namespace
+
+std::shared_ptr<Session> Session::join(const Time& runTime,
+                                       std::chrono::nanoseconds flushInterval) {
+    static std::weak_ptr<Session> running;
+    auto session = running.lock();
+    if (!session) {
+        running = session = std::make_shared<Session>(runTime, flushInterval);
+    }
+    return session;
+}
+
+Session* Session::current() noexcept { return intercept::on_owner_thread() ? recording : nullptr; }
+
+Session::Session(const Time& runTime, std::chrono::nanoseconds flushInterval)
+    : time_(runTime), monitor_(agreeOnSetup(flushInterval)), lastTimeIndex_(runTime.timeIndex()) {
+    if (!setupFailure_.empty()) {
+        monitor_.fail(setupFailure_.c_str());
+    }
+    monitor_.attempt([this] { installHooks(); });
+    recording = this;
+    allRanksSeeTriggers_ = returnReduceAnd(rebinder_ && hasBoundTriggers(*rebinder_));
+    warnOnce(monitor_.failure());
+}
+
+Session::~Session() {
+    if (!finished_) {
+        const bool unwinding = std::uncaught_exceptions() > 0;
+        if (!unwinding) {
+            closeStep();
+        }
+        finish(unwinding ? format::end_reason::exited : format::end_reason::stopped);
+        warnOnce(monitor_.failure());
+    }
+}
+
+foamscope::monitor::Setup Session::agreeOnSetup(std::chrono::nanoseconds flushInterval) {
+    const fileName folder = time_.globalPath() / format::captures_folder;
+    struct {
+        std::uint64_t runId = foamscope::monitor::unix_time_ns();
+        std::array<char, NAME_MAX + 1> directory{};
+    } agreed;
+    foamscope::monitor::Setup setup;
+    if (UPstream::master()) {
+        try {
+            const auto made = format::create_capture_directory(folder.c_str(), time_.timeName());
+            made.filename().string().copy(agreed.directory.data(), NAME_MAX);
+            setup.facts = describeCase(time_);
+        } catch (const std::filesystem::filesystem_error& error) {
+            setupFailure_ = "cannot create " + std::string(folder) + ": " + error.code().message();
+        } catch (const std::exception& error) {
+            setupFailure_ = error.what();
+        }
+    }
+    if (UPstream::parRun()) {
+        UPstream::broadcast(reinterpret_cast<char*>(&agreed), sizeof agreed, UPstream::worldComm);
+    }
+    if (agreed.directory[0] != '\0') {
+        directory_ = folder / agreed.directory.data();
+        setup.directory = directory_.c_str();
+    }
+    setup.origin = {agreed.runId, static_cast<std::uint32_t>(UPstream::myProcNo()),
+                    static_cast<std::uint32_t>(UPstream::nProcs())};
+    if (UPstream::parRun() && intercept::mpi_matches_build()) {
+        const auto world = intercept::mpi_world();
+        setup.world_rank = world.rank;
+        setup.world_size = world.size;
+    }
+    setup.flush_interval = flushInterval;
+    setup.from_process_start = time_.timeIndex() == time_.startTimeIndex();
+    return setup;
+}
+
+void Session::installHooks() {
+    auto hooks = foamscope::monitor::io_hooks();
+    const auto add = [&hooks](const std::vector<intercept::Hook>& more) {
+        hooks.insert(hooks.end(), more.begin(), more.end());
+    };
+    add(scopeHooks());
+    add(solverHooks());
+    if (UPstream::parRun()) {
+        // Without the wrappers all waiting would pass for computing: better no figure than that.
+        if (!intercept::mpi_matches_build()) {
+            monitor_.finish(format::end_reason::failed);
+            throw std::runtime_error("the solver uses " + intercept::mpi_library_version() +
+                                     ", and libfoamScope was built for another MPI");
+        }
+        add(intercept::mpi_hooks());
+    }
+    rebinder_.emplace(std::move(hooks), foamscope::monitor::is_monitored_object, meshUpdateHook);
+    if (UPstream::parRun() && !rebinder_->has_bound("MPI_Allreduce")) {
+        monitor_.finish(format::end_reason::failed);
+        throw std::runtime_error("this solver's MPI calls cannot be rebound");
+    }
+}
+
+void Session::endStartUp() {
+    if (std::exchange(startingUp_, false)) {
+        monitor_.close_record(format::RecordKind::startup);
+    }
+}
+
+// A step ends when the function objects have run for a new time index, so that their cost lands
+// in the step that they look at, and sub-cycles stay inside theirs.
+void Session::closeStep() {
+    if (finished_ || std::exchange(lastTimeIndex_, time_.timeIndex()) == time_.timeIndex()) {
+        return;
+    }
+    startingUp_ = false;
+    monitor_.attempt([this] { monitor_.close_record(format::RecordKind::step, gauges(time_)); });
+    librariesChanged();
+    if (UPstream::master()) {
+        warnOnce(monitor_.failure());
+    }
+}
+
+void Session::objectExecuted() {
+    if (executeTrigger_ == nullptr) {
+        closeStep();
+    }
+}
+
+void Session::objectEnded() {
+    if (endTrigger_ == nullptr) {
+        finishTogether();
+    }
+}
+
+void Session::triggerEntered(const void* trigger, const std::string& name) {
+    if (name == executeTriggerName) {
+        executeTrigger_ = trigger;
+    } else if (name == endTriggerName && allRanksSeeTriggers_) {
+        endTrigger_ = trigger;
+    }
+    if (const auto scope = scopeOfTrigger(name)) {
+        monitor_.enter(trigger, scope->kind, scope->name);
+    }
+}
+
+void Session::triggerLeft(const void* trigger) {
+    monitor_.leave(trigger);
+    if (trigger == executeTrigger_) {
+        executeTrigger_ = nullptr;
+        closeStep();
+    } else if (trigger == endTrigger_) {
+        endTrigger_ = nullptr;
+        if (std::uncaught_exceptions() == 0) {
+            finishTogether();
+        }
+    }
+}
+
+void Session::librariesChanged() {
+    if (rebinder_) {
+        monitor_.attempt([this] { rebinder_->refresh(); });
+    }
+}
+
+void Session::finish(const char* reason) {
+    finished_ = true;
+    monitor_.close_record(format::RecordKind::tail);
+    monitor_.finish(reason);
+    recording = nullptr;
+    rebinder_.reset();
+}
+
+void Session::finishTogether() {
+    if (finished_) {
+        return;
+    }
+    closeStep();
+    // Ranks that are done early would wait in MPI_Finalize, out of our sight. Here it is measured.
+    if (UPstream::parRun()) {
+        UPstream::barrier(UPstream::worldComm);
+    }
+    finish(format::end_reason::finished);
+
+    const auto sums = gather(monitor_.sums());
+    const auto failure = firstFailureOfAnyRank();
+    warnOnce(failure);
+    const auto measured = [](const auto& rank) { return rank.wall_ns > 0; };
+    if (UPstream::master() && std::all_of(sums.begin(), sums.end(), measured)) {
+        const std::string whereToLook =
+            failure.empty()
+                ? "full report: foamscope report " + std::string(time_.relativePath(directory_))
+                : "the capture is missing or incomplete";
+        monitor_.attempt([&] {
+            Info << foamscope::monitor::summarise(sums, monitor_.costliest_equation(), whereToLook)
+                        .c_str()
+                 << flush;
+        });
+    }
+}
+
+std::string Session::firstFailureOfAnyRank() {
+    if (!returnReduceOr(!monitor_.failure().empty())) {
+        return {};
+    }
+    std::array<char, 256> mine{};
+    monitor_.failure().copy(mine.data(), mine.size() - 1);
+    for (const auto& failure : gather(mine)) {
+        if (failure[0] != '\0') {
+            return failure.data();
+        }
+    }
+    return {};
+}
+
+// Only the master speaks, or a full disk would warn once for each of a thousand ranks.
+void Session::warnOnce(const std::string& failure) {
+    if (!failure.empty() && UPstream::master() && !std::exchange(warned_, true)) {
+        Warning << "foamScope: " << failure.c_str() << ". The solver runs on, unrecorded." << endl;
+    }
+}
+
+}  // namespace Foam::foamScopeMonitor

@@ -1,0 +1,66 @@
+// The recording of one solver run: where its steps begin and end, and what the ranks agree on.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "Time.H"
+#include "comm/intercept/rebinder.h"
+#include "monitor/core/monitor.h"
+
+namespace Foam::foamScopeMonitor {
+
+class Session {
+public:
+    //- The session of this process, begun if there is none. Collective.
+    static std::shared_ptr<Session> join(const Time& runTime,
+                                         std::chrono::nanoseconds flushInterval);
+
+    //- Null unless a session is recording the calling thread
+    static Session* current() noexcept;
+
+    Session(const Time& runTime, std::chrono::nanoseconds flushInterval);
+
+    //- Not collective: one rank may get here alone, through an exception
+    ~Session();
+
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+
+    foamscope::monitor::Monitor& monitor() noexcept { return monitor_; }
+
+    void endStartUp();
+    void objectExecuted();
+    void objectEnded();
+    void triggerEntered(const void* trigger, const std::string& name);
+    void triggerLeft(const void* trigger);
+    void librariesChanged();
+
+private:
+    foamscope::monitor::Setup agreeOnSetup(std::chrono::nanoseconds flushInterval);
+    void installHooks();
+    void closeStep();
+    void finish(const char* reason);
+    void finishTogether();
+    std::string firstFailureOfAnyRank();
+    void warnOnce(const std::string& failure);
+
+    const Time& time_;
+    fileName directory_;
+    std::string setupFailure_;
+    foamscope::monitor::Monitor monitor_;
+    std::optional<foamscope::intercept::Rebinder> rebinder_;
+
+    label lastTimeIndex_;
+    //- The triggers around all objects' execute() and end(), while they are open
+    const void* executeTrigger_ = nullptr;
+    const void* endTrigger_ = nullptr;
+    bool allRanksSeeTriggers_ = false;
+    bool startingUp_ = true;
+    bool finished_ = false;
+    bool warned_ = false;
+};
+
+}  // namespace Foam::foamScopeMonitor

@@ -1,0 +1,10 @@
+// What happens when the library is loaded into a program, and when that program ends.
+#pragma once
+
+namespace foamscope::preload {
+
+/// Points each wrapper at the next definition of its function. Another library's constructor may
+/// start MPI before ours has run, so MPI_Init calls this too; only the first call counts.
+void link_wrappers();
+
+}  // namespace foamscope::preload

@@ -1,0 +1,18 @@
+// The recording of a program that has no time steps, from MPI_Init to MPI_Finalize.
+#pragma once
+
+#include <string>
+
+namespace foamscope::preload {
+
+/// Collective over MPI_COMM_WORLD, right after MPI has started.
+void begin_session() noexcept;
+
+/// Collective over MPI_COMM_WORLD, right before MPI ends.
+void end_session() noexcept;
+
+bool session_has_begun() noexcept;
+
+void warn(const std::string& message);
+
+}  // namespace foamscope::preload
