@@ -1,0 +1,16 @@
+add_library(foamscope_analysis STATIC
+    coverage.cpp load.cpp metrics.cpp profile.cpp profile_builder.cpp record_view.cpp scopes.cpp
+    render/json.cpp render/table.cpp render/text.cpp render/text_details.cpp render/words.cpp)
+target_link_libraries(foamscope_analysis
+    PUBLIC foamscope_format PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+
+foamscope_unit_test(analysis_test
+    SOURCES tests/profile_test.cpp tests/words_test.cpp
+    LIBRARIES foamscope_analysis)
+
+if(FOAMSCOPE_FUZZ)
+    add_executable(fuzz_reader tests/fuzz_reader.cpp)
+    target_link_libraries(fuzz_reader PRIVATE foamscope_analysis)
+    target_link_options(fuzz_reader PRIVATE -fsanitize=fuzzer)
+    foamscope_test_output(fuzz_reader)
+endif()

@@ -1,0 +1,37 @@
+// Which records of which ranks were read, and so what is missing.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/facts.h"
+
+namespace foamscope::analysis {
+
+class Coverage {
+public:
+    /// False, and nothing is noted, if any of these records has been seen before.
+    bool add_records(std::uint32_t rank, std::uint64_t first, std::uint64_t count);
+    void add_description(std::uint32_t rank) { ranks_[rank].described = true; }
+    void add_end(std::uint32_t rank, const format::Entries& end);
+
+    /// Empty if all of `rank_count` ranks are whole. Ranks with the same gap share a sentence.
+    [[nodiscard]] std::vector<std::string> gaps(std::uint32_t rank_count) const;
+
+private:
+    struct Seen {
+        std::map<std::uint64_t, std::uint64_t> spans;  ///< From first to one past the last.
+        bool described = false;
+        std::optional<std::string> end_reason;
+        std::uint64_t promised_records = 0;
+    };
+
+    static std::optional<std::string> missing_records(const Seen& seen);
+
+    std::map<std::uint32_t, Seen> ranks_;
+};
+
+}  // namespace foamscope::analysis

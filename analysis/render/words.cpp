@@ -1,0 +1,100 @@
+#include "analysis/render/words.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+
+namespace foamscope::analysis {
+namespace {
+
+std::string three_digits(double value, std::string_view unit) {
+    const int decimals = value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
+    return fmt::format("{:.{}f} {}", value, decimals, unit);
+}
+
+// The length of the harmless character that `text` starts with, or 0.
+std::size_t printable_length(std::string_view text) {
+    const auto byte = [&](std::size_t index) { return static_cast<unsigned char>(text[index]); };
+    if (byte(0) < 0x80) {
+        return byte(0) >= 0x20 && byte(0) != 0x7F ? 1 : 0;
+    }
+    const auto length = static_cast<std::size_t>(std::countl_one(byte(0)));
+    if (length < 2 || length > 4 || length > text.size()) {
+        return 0;
+    }
+    std::uint32_t code = byte(0) & (0x7FU >> length);
+    for (std::size_t index = 1; index < length; ++index) {
+        if (std::countl_one(byte(index)) != 1) {
+            return 0;
+        }
+        code = code << 6U | (byte(index) & 0x3FU);
+    }
+    // The least code of each length; for two bytes, the first after the C1 controls.
+    constexpr std::array<std::uint32_t, 5> least{0, 0, 0xA0, 0x800, 0x10000};
+    const bool is_surrogate = code >= 0xD800 && code < 0xE000;
+    return code >= least[length] && code <= 0x10FFFF && !is_surrogate ? length : 0;
+}
+
+}  // namespace
+
+std::string duration(std::optional<double> seconds) {
+    if (!seconds) {
+        return "-";
+    }
+    if (*seconds == 0) {
+        return "0";
+    }
+    if (*seconds < 0.9995e-3) {
+        return three_digits(*seconds * 1e6, "us");
+    }
+    if (*seconds < 0.9995) {
+        return three_digits(*seconds * 1e3, "ms");
+    }
+    if (*seconds < 600) {
+        return three_digits(*seconds, "s");
+    }
+    return *seconds < 7200 ? three_digits(*seconds / 60, "min")
+                           : three_digits(*seconds / 3600, "h");
+}
+
+std::string percent(double part, double whole) {
+    return whole > 0 ? fmt::format("{:.1f}%", 100 * part / whole) : "-";
+}
+
+std::string count(std::optional<std::uint64_t> number) {
+    return number ? fmt::format("{}", fmt::group_digits(*number)) : "-";
+}
+
+std::string byte_size(std::optional<std::uint64_t> bytes) {
+    if (!bytes || *bytes < 1024) {
+        return bytes ? fmt::format("{} B", *bytes) : "-";
+    }
+    constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    const auto power = static_cast<unsigned>(std::bit_width(*bytes) - 1) / 10;
+    return three_digits(
+        static_cast<double>(*bytes) / static_cast<double>(std::uint64_t{1} << (10 * power)),
+        units[power]);
+}
+
+std::string counted(std::uint64_t number, std::string_view noun) {
+    return fmt::format("{} {}{}", count(number), noun, number == 1 ? "" : "s");
+}
+
+std::string utc_time(std::uint64_t unix_ns) {
+    return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}",
+                       fmt::gmtime(static_cast<std::time_t>(unix_ns / 1'000'000'000)));
+}
+
+std::string printable(std::string_view text) {
+    std::string safe;
+    while (!text.empty()) {
+        const auto length = printable_length(text);
+        safe += length == 0 ? "?" : text.substr(0, length);
+        text.remove_prefix(length == 0 ? 1 : length);
+    }
+    return safe;
+}
+
+}  // namespace foamscope::analysis

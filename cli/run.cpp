@@ -1,0 +1,134 @@
+#include <link.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <memory>
+#include <system_error>
+
+#include "cli/commands.h"
+#include "format/location.h"
+#include "monitor/core/flush_interval.h"
+#include "monitor/preload/environment.h"
+
+namespace foamscope::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct RunOptions {
+    std::string output = format::captures_folder;
+    double flush_interval_s = monitor::default_flush_interval_s;
+    std::vector<std::string> command;
+};
+
+void prepend(const char* variable, const std::string& item) {
+    const char* rest = std::getenv(variable);
+    setenv(variable, (rest == nullptr || *rest == '\0' ? item : item + ":" + rest).c_str(), 1);
+}
+
+void preload_monitor() {
+    const auto folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+    const auto library = folder / preload::library_name;
+    if (!fs::exists(library)) {
+        throw std::runtime_error(library.string() +
+                                 ": missing, because this foamscope was built without MPI");
+    }
+    // LD_PRELOAD has no way to quote a space; LD_LIBRARY_PATH needs none.
+    if (library.string().find(' ') == std::string::npos) {
+        prepend("LD_PRELOAD", library);
+    } else {
+        prepend("LD_LIBRARY_PATH", folder);
+        prepend("LD_PRELOAD", preload::library_name);
+    }
+}
+
+fs::path find_program(const std::string& name) {
+    const char* path = std::getenv("PATH");
+    std::istringstream folders(path == nullptr || name.find('/') != std::string::npos ? "" : path);
+    for (std::string folder; std::getline(folders, folder, ':');) {
+        if (auto candidate = fs::path(folder) / name; access(candidate.c_str(), X_OK) == 0) {
+            return candidate;
+        }
+    }
+    return name;
+}
+
+// An ELF program that names no dynamic linker never looks at LD_PRELOAD.
+bool is_statically_linked(const fs::path& program) {
+    std::error_code ignored;
+    std::ifstream in(fs::is_regular_file(program, ignored) ? program : "", std::ios::binary);
+    ElfW(Ehdr) header{};
+    if (!in.read(reinterpret_cast<char*>(&header), sizeof header) ||
+        std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+        return false;
+    }
+    in.seekg(static_cast<std::streamoff>(header.e_phoff));
+    for (unsigned index = 0; index < header.e_phnum; ++index) {
+        ElfW(Phdr) segment{};
+        if (!in.read(reinterpret_cast<char*>(&segment), sizeof segment) ||
+            segment.p_type == PT_INTERP) {
+            return false;
+        }
+    }
+    return true;
+}
+
+[[noreturn]] void run(RunOptions& options) {
+    if (!monitor::is_flush_interval(options.flush_interval_s)) {
+        throw std::runtime_error("--flush-interval must be a number of seconds from 0 to 86400");
+    }
+    if (options.output.empty()) {
+        throw std::runtime_error("--output must name a directory");
+    }
+    if (options.command.empty()) {
+        throw std::runtime_error("no program is named; try: foamscope run -- ./app");
+    }
+    const auto& program = options.command.front();
+    if (is_statically_linked(find_program(program))) {
+        std::cerr << "foamscope: warning: " << program
+                  << " is statically linked, so it runs unrecorded.\n";
+    }
+    preload_monitor();
+    setenv(preload::output_variable, fs::absolute(options.output).c_str(), 1);
+    setenv(preload::flush_interval_variable, std::to_string(options.flush_interval_s).c_str(), 1);
+    setenv(preload::launched_pid_variable, std::to_string(getpid()).c_str(), 1);
+
+    std::vector<char*> arguments;
+    for (auto& argument : options.command) {
+        arguments.push_back(argument.data());
+    }
+    arguments.push_back(nullptr);
+    execvp(arguments[0], arguments.data());
+    throw std::system_error(errno, std::generic_category(), "cannot run " + program);
+}
+
+}  // namespace
+
+void add_run(CLI::App& app, const std::vector<std::string>& after_dashes) {
+    auto options = std::make_shared<RunOptions>();
+    auto* command = app.add_subcommand("run", "Record a dynamically linked MPI program");
+    command->add_option("-o,--output", options->output, "The folder to make the capture in")
+        ->type_name("DIR")
+        ->capture_default_str();
+    command
+        ->add_option("--flush-interval", options->flush_interval_s,
+                     "The most seconds that a crash may lose")
+        ->type_name("SECONDS")
+        ->capture_default_str();
+    command->add_option("program", options->command, "The program and its arguments, after --");
+    command->footer(
+        "The exit status is the program's.\n\n"
+        "Example: it goes inside the launcher, on every rank.\n"
+        "  mpirun -n 4 foamscope run -o captures -- ./app input.dat\n"
+        "  foamscope report captures");
+    command->callback([options, after_dashes] {
+        options->command.insert(options->command.end(), after_dashes.begin(), after_dashes.end());
+        run(*options);
+    });
+}
+
+}  // namespace foamscope::cli
