@@ -31,5 +31,9 @@ function(foamscope_guest_library name exports)
     target_link_options(${name} PRIVATE
         "LINKER:--version-script=${script}" "LINKER:-z,now,-z,nodelete,--as-needed")
     set_property(TARGET ${name} APPEND PROPERTY LINK_DEPENDS ${script})
+    # OpenFOAM is loaded already, so MPI's is the only folder that it needs to know.
+    list(GET MPI_C_LIBRARIES 0 mpi_library)
+    cmake_path(GET mpi_library PARENT_PATH mpi_folder)
+    set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${mpi_folder})
     install(TARGETS ${name} LIBRARY DESTINATION lib)
 endfunction()

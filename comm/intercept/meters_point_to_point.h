@@ -14,8 +14,13 @@ namespace foamscope::intercept::meter {
 /// Books what a finished receive really got, which may be less than its buffer.
 void book_arrival(auto sink, const MPI_Status& status) {
     if (status.MPI_SOURCE >= 0) {
-        MPI_Count bytes = 0;
-        PMPI_Get_elements_x(&status, MPI_BYTE, &bytes);
+        // The quicker query is limited to 2 GiB.
+        int count = 0;
+        PMPI_Get_count(&status, MPI_BYTE, &count);
+        MPI_Count bytes = count;
+        if (count == MPI_UNDEFINED) {
+            PMPI_Get_elements_x(&status, MPI_BYTE, &bytes);
+        }
         sink.moved(static_cast<std::uint64_t>(std::max<MPI_Count>(bytes, 0)));
     }
 }

@@ -33,6 +33,11 @@ Rebinder::Rebinder(std::vector<Hook> hooks, ObjectFilter filter, HookFactory fac
     for (auto& hook : hooks) {
         add(std::move(hook));
     }
+    // A stub in the program jumps through the program's own slot. As the old target it would
+    // lead straight back to the replacement.
+    for_each_hooked_import(loaded_objects().front(), [](const Import& import, Entry& entry) {
+        entry.program_stub = import.is_defined ? nullptr : import.own_address;
+    });
     refresh();
 }
 
@@ -71,12 +76,14 @@ Rebinder::Entry* Rebinder::find(const char* symbol) {
     return nullptr;
 }
 
+void Rebinder::for_each_hooked_import(const LoadedObject& object,
+                                      const std::function<void(const Import&, Entry&)>& visit) {
+    Entry* entry = nullptr;
+    object.for_each_import([&](const char* symbol) { return (entry = find(symbol)) != nullptr; },
+                           [&](const Import& import) { visit(import, *entry); });
+}
+
 bool Rebinder::bind(const LoadedObject& object, const Import& import, Entry& entry) {
-    // A stub in the program jumps through the program's own slot. As the old target it would
-    // lead straight back to the replacement.
-    if (!import.is_defined && import.own_address != nullptr) {
-        entry.program_stub = import.own_address;
-    }
     if (import.kind == Import::Kind::data && !entry.hook.is_virtual) {
         return false;
     }
@@ -95,14 +102,12 @@ bool Rebinder::bind(const LoadedObject& object, const Import& import, Entry& ent
 
 std::vector<Rebinder::Binding> Rebinder::bind(const LoadedObject& object) {
     std::vector<Binding> bindings;
-    Entry* entry = nullptr;
-    object.for_each_import([&](const char* symbol) { return (entry = find(symbol)) != nullptr; },
-                           [&](const Import& import) {
-                               if (bind(object, import, *entry)) {
-                                   entry->bound = true;
-                                   bindings.push_back({import.slot, entry});
-                               }
-                           });
+    for_each_hooked_import(object, [&](const Import& import, Entry& entry) {
+        if (bind(object, import, entry)) {
+            entry.bound = true;
+            bindings.push_back({import.slot, &entry});
+        }
+    });
     return bindings;
 }
 

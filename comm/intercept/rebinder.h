@@ -63,6 +63,8 @@ private:
 
     void add(Hook hook);
     Entry* find(const char* symbol);
+    void for_each_hooked_import(const LoadedObject& object,
+                                const std::function<void(const Import&, Entry&)>& visit);
     std::vector<Binding> bind(const LoadedObject& object);
     static bool bind(const LoadedObject& object, const Import& import, Entry& entry);
 

@@ -15,8 +15,9 @@ namespace foamscope::intercept {
 
 /// The type of an empty message may be invalid, so it is not looked at.
 inline std::uint64_t bytes_of(int count, MPI_Datatype type) {
-    MPI_Count size = 0;
-    if (count > 0) {
+    MPI_Count size = type == MPI_DOUBLE ? sizeof(double) : 1;
+    // OpenFOAM sends little else than these two.
+    if (count > 0 && type != MPI_BYTE && type != MPI_DOUBLE) {
         PMPI_Type_size_x(type, &size);
     }
     return static_cast<std::uint64_t>(count) * static_cast<std::uint64_t>(size);

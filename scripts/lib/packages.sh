@@ -9,7 +9,7 @@ packages_for() {
         ;;
     openmpi) echo libopenmpi-dev openmpi-bin ;;
     test)
-        echo libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev gfortran make \
+        echo libgtest-dev libgmock-dev librapidcheck-dev gfortran m4 time \
             clang libclang-rt-dev python3-pytest python3-zstandard python3-xxhash
         ;;
     lint) echo git clang-format clang-tidy shellcheck flake8 mypy ;;

@@ -1,0 +1,45 @@
+#include "comm/intercept/requests.h"
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <map>
+#include <memory>
+#include <random>
+
+namespace foamscope::intercept {
+namespace {
+
+// Twice as many handles as fit, so the table runs full and its chains grow long.
+RC_GTEST_PROP(RequestTable, BehavesAsABoundedMap, (std::uint32_t seed)) {
+    std::mt19937_64 random(seed);
+    std::vector<std::uintptr_t> handles(2 * RequestTable::capacity);
+    std::generate(handles.begin(), handles.end(), std::ref(random));
+    const auto table = std::make_unique<RequestTable>();
+    std::map<std::uintptr_t, std::uint64_t> model;
+    for (std::uint64_t turn = 0; turn < 20'000; ++turn) {
+        const auto handle = handles[random() % handles.size()];
+        if (random() % 3 == 0) {
+            table->erase(handle);
+            model.erase(handle);
+            continue;
+        }
+        const bool fits = model.contains(handle) || model.size() < RequestTable::capacity;
+        if (table->put({.handle = handle, .bytes = turn, .kind = Request::Kind::receive}) != fits) {
+            RC_FAIL("put() is wrong about having room");
+        }
+        if (fits) {
+            model[handle] = turn;
+        }
+    }
+    std::map<std::uintptr_t, std::uint64_t> found;
+    for (const auto handle : handles) {
+        if (const auto* request = table->find(handle)) {
+            found[handle] = request->bytes;
+        }
+    }
+    RC_ASSERT(found == model);
+}
+
+}  // namespace
+}  // namespace foamscope::intercept

@@ -1,0 +1,51 @@
+"""Measures what the monitor costs. Run it through scripts/benchmark, on an idle machine."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import call_cost
+import footprint
+import instructions
+import slowdown
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    calls = commands.add_parser("calls", help="time added to an MPI call, beside EZTrace")
+    calls.add_argument("--rounds", type=positive, default=9)
+    calls.add_argument("--peer", action="append", default=[], type=Path, metavar="LIBRARY",
+                       help="also measure this LD_PRELOAD library; may be repeated")
+    slow = commands.add_parser("slowdown", help="pitzDaily on 2 ranks, beside OpenFOAM's profiling")
+    slow.add_argument("--rounds", type=positive, default=60)
+    counted = commands.add_parser("instructions", help="the same, counted under callgrind")
+    for command in (slow, counted):
+        command.add_argument("--steps", type=positive, help="stop here, and not at convergence")
+    size = commands.add_parser("footprint", help="capture size, and memory over a long run")
+    size.add_argument("--steps", type=positive, default=100_000)
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory(prefix="foamscope-") as name:
+        scratch = Path(name)
+        if options.command == "calls":
+            for peer in options.peer:
+                if not peer.is_file():
+                    parser.error(f"{peer}: no such file")
+            call_cost.measure(scratch, options.rounds, options.peer)
+        elif options.command == "slowdown":
+            slowdown.measure(scratch, options.rounds, options.steps)
+        elif options.command == "instructions":
+            instructions.measure(scratch, options.steps)
+        else:
+            footprint.measure(scratch, options.steps)
+
+
+if __name__ == "__main__":
+    main()

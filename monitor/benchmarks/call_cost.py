@@ -1,0 +1,34 @@
+"""Nanoseconds that each tool adds to an MPI call."""
+
+import shutil
+from pathlib import Path
+from statistics import median
+
+from harness.programs import Argument, built, mpirun, run
+
+
+def measure(scratch: Path, rounds: int, peers: list[Path]) -> None:
+    tools: dict[str, list[Argument]] = {"no tool": [], "foamscope": ["foamscope", "run", "--"]}
+    if "open-mpi" in run(["mpirun", "--version"], scratch).stdout:
+        tools["EZTrace"] = ["eztrace", "-t", "openmpi"]
+    else:
+        print("EZTrace is left out: Debian builds it for another MPI than this stack's.")
+    tools.update({str(peer): ["env", f"LD_PRELOAD={peer.resolve()}"] for peer in peers})
+
+    bare: list[float] = []
+    added: dict[str, list[float]] = {name: [] for name in tools}
+    for _ in range(rounds):
+        for name, wrapper in tools.items():
+            folder = scratch / "run"
+            folder.mkdir()
+            out = run([*mpirun(1), *wrapper, built("testing/call_cost")], folder).stdout
+            shutil.rmtree(folder)
+            pairs = [line.split()[1:] for line in out.splitlines() if line.startswith("round ")]
+            added[name].append(median(float(seen) - float(direct) for direct, seen in pairs))
+            bare.append(median(float(direct) for direct, _ in pairs))
+
+    print(f"Added per call, in ns, over {rounds} interleaved runs; bare: {median(bare):.0f} ns")
+    for name, values in added.items():
+        ratio = median(values) / median(added["foamscope"])
+        print(f"  {name:12} median {median(values):6.1f}   range {min(values):6.1f} to "
+              f"{max(values):6.1f}   {ratio:5.1f} x foamscope")

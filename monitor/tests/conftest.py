@@ -1,0 +1,35 @@
+import functools
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness.cases import Case
+from harness.programs import built
+
+sys.path.insert(0, str(Path(__file__).parent))
+pytest.register_assert_rewrite("checks")
+
+
+@pytest.fixture(scope="session")
+def meshed(tmp_path_factory):
+    return functools.cache(lambda name: Case.meshed(name, tmp_path_factory.mktemp(name) / name))
+
+
+@pytest.fixture
+def short_case(meshed, tmp_path):
+    """Makes a copy of a tutorial that runs for a few steps."""
+
+    def make(name, ranks=1, folder="case"):
+        case = meshed(name).copy(tmp_path / folder)
+        case.control(case.tutorial.short_run)
+        return case.decomposed(ranks)
+
+    return make
+
+
+@pytest.fixture
+def action():
+    """Makes the entry of a testAction function object."""
+    library = built("testing/libtestAction.so")
+    return lambda name, entries: f'{name} {{ type testAction; libs ("{library}"); {entries} }}'

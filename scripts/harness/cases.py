@@ -1,0 +1,95 @@
+"""Copies tutorials from the OpenFOAM installation, and meshes, edits and runs them."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Sequence
+
+from harness.programs import Argument, mpirun, run
+
+MONITOR = "foamScope { type foamScope; libs (foamScope); }"
+
+
+@dataclass(frozen=True)
+class Tutorial:
+    path: str
+    solver: str
+    meshing: str
+    short_run: str  # Entries for controlDict.
+
+
+RESTORE = "cp -r 0.orig 0"
+TUTORIALS = {
+    "pitzDaily": Tutorial(
+        "incompressible/simpleFoam/pitzDaily", "simpleFoam", "blockMesh",
+        "endTime 12; writeInterval 6;"),
+    "damBreak": Tutorial(
+        "multiphase/interFoam/laminar/damBreak/damBreak", "interFoam",
+        f"{RESTORE} && blockMesh && setFields", "endTime 0.06; writeInterval 0.03;"),
+    "multiRegionHeater": Tutorial(
+        "heatTransfer/chtMultiRegionFoam/multiRegionHeater", "chtMultiRegionFoam",
+        "bash ./Allrun.pre", "endTime 0.4; writeInterval 0.2;"),
+    "cavity": Tutorial(
+        "incompressible/icoFoam/cavity/cavity", "icoFoam", "blockMesh",
+        "endTime 0.05; writeInterval 10;"),
+    "mixerVesselAMI2D": Tutorial(
+        "incompressible/pimpleFoam/laminar/mixerVesselAMI2D/mixerVesselAMI2D", "pimpleFoam",
+        f"bash ./Allrun.pre && {RESTORE}", "endTime 0.01; writeInterval 0.01;"),
+    "parcelInBox": Tutorial(
+        "lagrangian/reactingParcelFoam/parcelInBox", "reactingParcelFoam",
+        f"{RESTORE} && blockMesh", "endTime 0.01; writeInterval 0.01;"),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    tutorial: Tutorial
+    path: Path
+    ranks: int = 1
+
+    @staticmethod
+    def meshed(name: str, path: Path) -> "Case":
+        tutorial = TUTORIALS[name]
+        shutil.copytree(Path(os.environ["FOAM_TUTORIALS"]) / tutorial.path, path, symlinks=True)
+        run(["bash", "-ec", tutorial.meshing], path)
+        return Case(tutorial, path)
+
+    def copy(self, path: Path) -> "Case":
+        shutil.copytree(self.path, path, symlinks=True)
+        return replace(self, path=path)
+
+    def append(self, file: str, text: str) -> None:
+        """In a dictionary, a later entry replaces an earlier one, and subdictionaries merge."""
+        with open(self.path / file, "a") as out:
+            out.write(f"\n{text}\n")
+
+    def control(self, entries: str) -> None:
+        self.append("system/controlDict", entries)
+
+    def add_functions(self, *functions: str) -> None:
+        self.control("functions\n{\n" + "\n".join(functions) + "\n}")
+
+    def decomposed(self, ranks: int, *flags: str) -> "Case":
+        if ranks > 1:
+            (self.path / "system/decomposeParDict").write_text(
+                "FoamFile { version 2.0; format ascii; class dictionary; object d; }\n"
+                f"numberOfSubdomains {ranks}; method hierarchical;\n"
+                f"coeffs {{ n (2 {ranks // 2} 1); }}\n")
+            regions = (self.path / "constant/regionProperties").exists()
+            run(["decomposePar", *(["-allRegions"] if regions else []), *flags], self.path)
+        return replace(self, ranks=ranks)
+
+    def command(self, *flags: str, wrapper: Sequence[Argument] = ()) -> list[Argument]:
+        solver: list[Argument] = [*wrapper, self.tutorial.solver, *flags]
+        return solver if self.ranks == 1 else [*mpirun(self.ranks), *solver, "-parallel"]
+
+    def solve(
+        self, *flags: str, wrapper: Sequence[Argument] = (), check: bool = True
+    ) -> "subprocess.CompletedProcess[str]":
+        return run(self.command(*flags, wrapper=wrapper), self.path, check)
+
+    @property
+    def captures(self) -> Path:
+        return self.path / "postProcessing/foamScope"
