@@ -12,7 +12,7 @@ namespace {
 using namespace foamscope;
 
 // Checksums stop nearly every mutation at the door, so the input is also read as bare contents:
-// a byte for the kind and rank, then a string, over and over. scripts/fuzz writes seeds like so.
+// a byte for the kind and rank, then a string, over and over. fuzz_seeds.py writes such seeds.
 void add_bare_blocks(std::string_view bytes, analysis::ProfileBuilder& builder) {
     format::ByteReader in(bytes);
     for (int count = 0; count < 16; ++count) {

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace foamscope::intercept {
@@ -10,13 +11,15 @@ namespace {
 
 const char in_this_object = 0;
 
-// Long enough to get past the "_ZN4Foam" that most symbols share.
-std::uint64_t prefix_of(const char* symbol) {
-    std::uint64_t prefix = 0;
-    for (int i = 0; i < 16 && symbol[i] != '\0'; ++i) {
-        prefix = prefix * 31 + static_cast<unsigned char>(symbol[i]);
+// A 16-bit hash of enough bytes to get past the "_ZN4Foam" that most symbols share.
+std::size_t prefix_of(const char* symbol) {
+    std::array<std::uint64_t, 2> words{};
+    if (const auto length = strnlen(symbol, sizeof words); length == sizeof words) {
+        std::memcpy(words.data(), symbol, sizeof words);
+    } else {
+        std::memcpy(words.data(), symbol, length);
     }
-    return prefix;
+    return (words[0] * 31 + words[1]) * 0x9E3779B97F4A7C15U >> 48U;
 }
 
 void* target_of(const LoadedObject& object, const Import& import) {
@@ -53,20 +56,15 @@ Rebinder::~Rebinder() {
 }
 
 void Rebinder::add(Hook hook) {
-    const auto prefix = prefix_of(hook.symbol.c_str());
+    prefixes_.set(prefix_of(hook.symbol.c_str()));
     auto& entry = entries_[hook.symbol];
     entry.hook = std::move(hook);
-    const std::pair item(prefix, &entry);
-    prefixes_.insert(std::upper_bound(prefixes_.begin(), prefixes_.end(), item), item);
 }
 
 Rebinder::Entry* Rebinder::find(const char* symbol) {
-    const auto prefix = prefix_of(symbol);
-    const auto before = [](const auto& item, std::uint64_t value) { return item.first < value; };
-    for (auto at = std::lower_bound(prefixes_.begin(), prefixes_.end(), prefix, before);
-         at != prefixes_.end() && at->first == prefix; ++at) {
-        if (std::strcmp(at->second->hook.symbol.c_str(), symbol) == 0) {
-            return at->second;
+    if (prefixes_[prefix_of(symbol)]) {
+        if (const auto found = entries_.find(std::string_view(symbol)); found != entries_.end()) {
+            return &found->second;
         }
     }
     if (auto hook = factory_ == nullptr ? std::nullopt : factory_(symbol)) {

@@ -2,6 +2,7 @@
 // filled in. Unlike symbol interposition, this works from a library that is loaded late.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -69,9 +70,8 @@ private:
     static bool bind(const LoadedObject& object, const Import& import, Entry& entry);
 
     std::map<std::string, Entry, std::less<>> entries_;
-    /// The hooks' first bytes, sorted. Nearly all of OpenFOAM's half a million imports are
-    /// turned down by these alone.
-    std::vector<std::pair<std::uint64_t, Entry*>> prefixes_;
+    /// Hashes of the hooks' first bytes, which turn down nearly all of OpenFOAM's many imports.
+    std::bitset<std::size_t{1} << 16U> prefixes_;
     ObjectFilter filter_;
     HookFactory factory_;
     std::map<ObjectKey, std::vector<Binding>> bindings_;

@@ -20,7 +20,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
     calls = commands.add_parser("calls", help="time added to an MPI call, beside EZTrace")
-    calls.add_argument("--rounds", type=positive, default=9)
+    calls.add_argument("--rounds", type=positive, default=25)
     calls.add_argument("--peer", action="append", default=[], type=Path, metavar="LIBRARY",
                        help="also measure this LD_PRELOAD library; may be repeated")
     slow = commands.add_parser("slowdown", help="pitzDaily on 2 ranks, beside OpenFOAM's profiling")

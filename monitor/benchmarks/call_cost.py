@@ -6,6 +6,8 @@ from statistics import median
 
 from harness.programs import Argument, built, mpirun, run
 
+FLOOR = "clock alone"
+
 
 def measure(scratch: Path, rounds: int, peers: list[Path]) -> None:
     tools: dict[str, list[Argument]] = {"no tool": [], "foamscope": ["foamscope", "run", "--"]}
@@ -16,16 +18,18 @@ def measure(scratch: Path, rounds: int, peers: list[Path]) -> None:
     tools.update({str(peer): ["env", f"LD_PRELOAD={peer.resolve()}"] for peer in peers})
 
     bare: list[float] = []
-    added: dict[str, list[float]] = {name: [] for name in tools}
+    added: dict[str, list[float]] = {name: [] for name in [FLOOR, *tools]}
     for _ in range(rounds):
         for name, wrapper in tools.items():
             folder = scratch / "run"
             folder.mkdir()
             out = run([*mpirun(1), *wrapper, built("testing/call_cost")], folder).stdout
             shutil.rmtree(folder)
-            pairs = [line.split()[1:] for line in out.splitlines() if line.startswith("round ")]
-            added[name].append(median(float(seen) - float(direct) for direct, seen in pairs))
-            bare.append(median(float(direct) for direct, _ in pairs))
+            rows = [[float(value) for value in line.split()[1:]]
+                    for line in out.splitlines() if line.startswith("round ")]
+            added[name].append(median(seen - direct for direct, seen, _ in rows))
+            added[FLOOR].append(median(clocked - direct for direct, _, clocked in rows))
+            bare.append(median(direct for direct, _, _ in rows))
 
     print(f"Added per call, in ns, over {rounds} interleaved runs; bare: {median(bare):.0f} ns")
     for name, values in added.items():

@@ -17,6 +17,7 @@ namespace {
 
 // For the ways out of a program that run no destructor of ours.
 std::atomic<Spool*> open_spool{nullptr};
+std::atomic<const char*> reason_at_exit{format::end_reason::exited};
 
 void finish_open_spool(const char* reason) {
     if (auto* spool = open_spool.exchange(nullptr)) {
@@ -72,10 +73,11 @@ void Monitor::open_capture(Setup& setup) {
     spool_.emplace(file, setup.origin, setup.flush_interval);
     spool_->add(setup.facts);
 
+    reason_at_exit = format::end_reason::exited;
     open_spool = &*spool_;
     intercept::tally.on_abort = [] { finish_open_spool(format::end_reason::aborted); };
     [[maybe_unused]] static const int registered =
-        std::atexit([] { finish_open_spool(format::end_reason::exited); });
+        std::atexit([] { finish_open_spool(reason_at_exit); });
 }
 
 // After an exception the recorder's tables may disagree, so it is not used again.
@@ -109,6 +111,7 @@ void Monitor::add(const Solve& solve) noexcept {
 
 void Monitor::close_record(format::RecordKind kind, std::span<const format::Cell> gauges) noexcept {
     record([&] {
+        reason_at_exit = format::end_reason::exited;
         const auto cells = recorder_->close(kind, gauges);
         ledger_.add(kind, cells);
         if (spool_) {
@@ -120,6 +123,13 @@ void Monitor::close_record(format::RecordKind kind, std::span<const format::Cell
 void Monitor::set_flush_interval(std::chrono::nanoseconds flush_interval) noexcept {
     if (spool_) {
         attempt([&] { spool_->set_flush_interval(flush_interval); });
+    }
+}
+
+void Monitor::reach_possible_end() noexcept {
+    if (spool_ && recording_) {
+        attempt([&] { spool_->flush(); });
+        reason_at_exit = format::end_reason::finished;
     }
 }
 

@@ -41,6 +41,10 @@ public:
     void close_record(format::RecordKind kind, std::span<const format::Cell> gauges = {}) noexcept;
     void set_flush_interval(std::chrono::nanoseconds flush_interval) noexcept;
 
+    /// Waits for the records so far to be written. Until the next record, it is in order for the
+    /// program to exit.
+    void reach_possible_end() noexcept;
+
     /// Stops measuring, and waits for the capture to be written.
     void finish(const char* reason) noexcept;
 

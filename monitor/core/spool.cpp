@@ -201,6 +201,12 @@ void Spool::add(std::span<const format::Cell> record, const format::Tables& tabl
     }
 }
 
+void Spool::flush() {
+    Shared::Lock lock(shared_->mutex);
+    shared_->seal();
+    shared_->wait_until_written(lock);
+}
+
 void Spool::finish(const char* reason) noexcept {
     auto& shared = *shared_;
     if (getpid() != shared.process) {

@@ -35,6 +35,9 @@ public:
     /// records are dropped, which leaves a gap in their numbers.
     void add(std::span<const format::Cell> record, const format::Tables& tables);
 
+    /// Waits until what is pending is written.
+    void flush();
+
     /// Writes what is pending and the `end` section. Only the first call counts, from any thread;
     /// in a forked child none does.
     void finish(const char* reason) noexcept;

@@ -62,14 +62,17 @@ Session::Session(const Time& runTime, std::chrono::nanoseconds flushInterval)
 }
 
 Session::~Session() {
-    if (!finished_) {
-        const bool unwinding = std::uncaught_exceptions() > 0;
-        if (!unwinding) {
-            closeStep();
-        }
-        finish(unwinding ? format::end_reason::exited : format::end_reason::stopped);
-        warnOnce(monitor_.failure());
+    const bool unwinding = std::uncaught_exceptions() > 0;
+    if (!unwinding) {
+        closeStep();
     }
+    const char* earlyEnd = unwinding ? format::end_reason::exited : format::end_reason::stopped;
+    if (!atEnd_) {
+        monitor_.close_record(format::RecordKind::tail);
+    }
+    monitor_.finish(atEnd_ ? format::end_reason::finished : earlyEnd);
+    recording = nullptr;
+    warnOnce(monitor_.failure());
 }
 
 foamscope::monitor::Setup Session::agreeOnSetup(std::chrono::nanoseconds flushInterval) {
@@ -141,10 +144,10 @@ void Session::endStartUp() {
 // A step ends when the function objects have run for a new time index, so that their cost lands
 // in the step that they look at, and sub-cycles stay inside theirs.
 void Session::closeStep() {
-    if (finished_ || std::exchange(lastTimeIndex_, time_.timeIndex()) == time_.timeIndex()) {
+    if (std::exchange(lastTimeIndex_, time_.timeIndex()) == time_.timeIndex()) {
         return;
     }
-    startingUp_ = false;
+    startingUp_ = atEnd_ = false;
     monitor_.attempt([this] { monitor_.close_record(format::RecordKind::step, gauges(time_)); });
     librariesChanged();
     if (UPstream::master()) {
@@ -160,7 +163,7 @@ void Session::objectExecuted() {
 
 void Session::objectEnded() {
     if (endTrigger_ == nullptr) {
-        finishTogether();
+        endTogether();
     }
 }
 
@@ -183,7 +186,7 @@ void Session::triggerLeft(const void* trigger) {
     } else if (trigger == endTrigger_) {
         endTrigger_ = nullptr;
         if (std::uncaught_exceptions() == 0) {
-            finishTogether();
+            endTogether();
         }
     }
 }
@@ -194,25 +197,20 @@ void Session::librariesChanged() {
     }
 }
 
-void Session::finish(const char* reason) {
-    finished_ = true;
-    monitor_.close_record(format::RecordKind::tail);
-    monitor_.finish(reason);
-    recording = nullptr;
-    rebinder_.reset();
-}
-
-void Session::finishTogether() {
-    if (finished_) {
+// The recording goes on: adjointOptimisationFoam, for one, ends and resumes its time loop.
+void Session::endTogether() {
+    closeStep();
+    if (std::exchange(atEnd_, true)) {
         return;
     }
-    closeStep();
     // Ranks that are done early would wait in MPI_Finalize, out of our sight. Here it is measured.
     if (UPstream::parRun()) {
         UPstream::barrier(UPstream::worldComm);
     }
-    finish(format::end_reason::finished);
+    monitor_.close_record(format::RecordKind::tail);
+    monitor_.reach_possible_end();
 
+    const intercept::Raised uncounted(intercept::tally.busy);
     const auto sums = gather(monitor_.sums());
     const auto failure = firstFailureOfAnyRank();
     warnOnce(failure);

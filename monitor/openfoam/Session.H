@@ -42,8 +42,7 @@ private:
     foamscope::monitor::Setup agreeOnSetup(std::chrono::nanoseconds flushInterval);
     void installHooks();
     void closeStep();
-    void finish(const char* reason);
-    void finishTogether();
+    void endTogether();
     std::string firstFailureOfAnyRank();
     void warnOnce(const std::string& failure);
 
@@ -59,7 +58,8 @@ private:
     const void* endTrigger_ = nullptr;
     bool allRanksSeeTriggers_ = false;
     bool startingUp_ = true;
-    bool finished_ = false;
+    //- The time loop has ended, and no step has followed
+    bool atEnd_ = false;
     bool warned_ = false;
 };
 

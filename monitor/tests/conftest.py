@@ -1,13 +1,10 @@
 import functools
-import sys
-from pathlib import Path
 
 import pytest
 
 from harness.cases import Case
 from harness.programs import built
 
-sys.path.insert(0, str(Path(__file__).parent))
 pytest.register_assert_rewrite("checks")
 
 

@@ -40,7 +40,9 @@ def test_calls_bytes_and_peers_of_every_wrapped_call(tmp_path, ranks):
 
 
 def test_every_communicating_call_that_openfoam_imports_is_wrapped(tmp_path):
-    library = Path(os.environ["WM_PROJECT_DIR"]) / "lib/sys-mpich/libPstream.so"
+    installation = Path(os.environ["WM_PROJECT_DIR"])
+    library = max(file for folder in ("lib", "platforms/*/lib")
+                  for file in installation.glob(f"{folder}/*mpi*/libPstream.so"))
     imports = re.findall(r"U (MPI_\w+)", run(["nm", "-D", library], tmp_path).stdout)
     local = re.compile("Init|Finalize|Abort|Group_|Type_|Get_|Query_|Buffer_attach|Op_"
                        "|Comm_(rank|size|group|get_attr)|Wtime")

@@ -101,6 +101,19 @@ def test_run_is_described(short_case):
             case.path).stdout.strip()
 
 
+def test_each_host_gets_one_file(short_case):
+    """The hosts are emulated: each rank has a host name of its own."""
+    case = short_case("cavity", 2)
+    case.add_functions(MONITOR)
+    rename = 'hostname "node$OMPI_COMM_WORLD_RANK$PMI_RANK" && exec "$@"'
+    log = case.solve(wrapper=["unshare", "--map-root-user", "--uts", "sh", "-c", rename, "sh"]).stdout
+    found = report(case.path)
+    checks.assert_matches_log(found, log)
+    assert [rank["host"] for rank in found["ranks"]] == ["node0", "node1"]
+    assert [host["name"] for host in found["hosts"]] == ["node0", "node1"]
+    assert report(case.captures / "0/node1.fscope")["problems"] == ["rank 0: missing altogether"]
+
+
 def test_binding_memory_and_bytes_written(short_case):
     case = short_case("pitzDaily")
     case.add_functions(MONITOR)
@@ -189,6 +202,18 @@ def test_coupled_solver(short_case, tmp_path):
     logged = re.findall(r"PBiCCCG:  Solving for Uy,.* No Iterations \(\d+ (\d+) \d+\)", log)
     assert equations["Uy"]["solves"] == len(logged) == 10
     assert equations["Uy"]["iterations"] == sum(map(int, logged))
+
+
+def test_a_solver_that_resumes_after_its_time_loop_has_ended(short_case):
+    case = short_case("sbend", 2)
+    settings = case.path / "system/optimisationDict"
+    settings.write_text(re.sub(r"nIters\s+\d+", "nIters 3", settings.read_text()))
+    case.add_functions(MONITOR)
+    log = case.solve().stdout
+    found = report(case.path)
+    checks.assert_matches_log(found, log)
+    assert {"p", "pa"} <= {equation["field"] for equation in found["equations"]}
+    assert found["run"]["complete"]
 
 
 def test_restart_and_rerun_keep_earlier_captures(short_case):

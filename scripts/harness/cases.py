@@ -37,6 +37,10 @@ TUTORIALS = {
     "mixerVesselAMI2D": Tutorial(
         "incompressible/pimpleFoam/laminar/mixerVesselAMI2D/mixerVesselAMI2D", "pimpleFoam",
         f"bash ./Allrun.pre && {RESTORE}", "endTime 0.01; writeInterval 0.01;"),
+    "sbend": Tutorial(
+        "incompressible/adjointOptimisationFoam/sensitivityMaps/sbend/laminar",
+        "adjointOptimisationFoam",
+        'cp -r "$FOAM_TUTORIALS"/*/adjointOptimisationFoam/resources/meshes/sbend/* constant', ""),
     "parcelInBox": Tutorial(
         "lagrangian/reactingParcelFoam/parcelInBox", "reactingParcelFoam",
         f"{RESTORE} && blockMesh", "endTime 0.01; writeInterval 0.01;"),

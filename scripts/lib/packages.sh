@@ -3,18 +3,19 @@
 
 packages_for() {
     case $1 in
-    build)
-        echo g++ cmake ninja-build pkg-config libzstd-dev libxxhash-dev libhwloc-dev \
-            libcli11-dev libfmt-dev nlohmann-json3-dev
+    analyzer)
+        echo g++ cmake ninja-build pkg-config libzstd-dev libxxhash-dev libcli11-dev libfmt-dev \
+            nlohmann-json3-dev
         ;;
+    build) echo "$(packages_for analyzer)" libhwloc-dev ;;
     openmpi) echo libopenmpi-dev openmpi-bin ;;
     test)
         echo libgtest-dev libgmock-dev librapidcheck-dev gfortran m4 time \
-            clang libclang-rt-dev python3-pytest python3-zstandard python3-xxhash
+            clang libclang-rt-dev python3-pytest python3-zstandard python3-xxhash util-linux mount
         ;;
     lint) echo git clang-format clang-tidy shellcheck flake8 mypy ;;
     benchmark) echo python3 eztrace libeztrace-dev valgrind ;;
-    *) die "nothing is known about setting up '$1'; choose build, test, lint or benchmark" ;;
+    *) die "nothing is known about setting up '$1'; choose analyzer, build, test, lint or benchmark" ;;
     esac
 }
 

@@ -68,3 +68,8 @@ activate_stack() {
     # OpenFOAM looks in $WM_PROJECT_SITE/etc for the dictionary behind "#includeFunc foamScope".
     export WM_PROJECT_SITE=${WM_PROJECT_SITE:-$root/monitor/openfoam}
 }
+
+# The Python that the system's packages are installed for, which need not be first on PATH.
+system_python() {
+    PATH=/usr/bin:$PATH command -v python3
+}
