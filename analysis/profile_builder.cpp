@@ -92,7 +92,7 @@ void ProfileBuilder::add(const format::Block& block) {
     }
 }
 
-void ProfileBuilder::add(std::uint32_t rank, format::Facts facts) {
+void ProfileBuilder::add(std::uint32_t rank, format::Facts&& facts) {
     for (auto& [name, entries] : facts) {
         if (!detail_.topology) {
             entries.erase("topology_xml");

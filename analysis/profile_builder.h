@@ -33,7 +33,7 @@ public:
     Profile finish() &&;
 
 private:
-    void add(std::uint32_t rank, format::Facts facts);
+    void add(std::uint32_t rank, format::Facts&& facts);
     void add(std::uint32_t rank, const format::Records& records);
     /// Returns, for each record, whether it counts towards the sums.
     std::vector<bool> add_rows(std::uint32_t rank, const format::Records& records);

@@ -1,6 +1,9 @@
 #include "format/block.h"
 
+// Compiled in, so that a solver loads one library less. The analyzer misreads that code.
+#ifndef __clang_analyzer__
 #define XXH_INLINE_ALL
+#endif
 #include <xxhash.h>
 #include <zstd.h>
 

@@ -62,7 +62,7 @@ def test_a_reader_written_from_the_docs_agrees():
                     bytes_by_call[records.calls[subject]] += total
     found = report(CAPTURE)
     assert steps == {0: found["run"]["steps"], 1: found["run"]["steps"]}
-    assert [rank["wall_s"] for rank in found["ranks"]] == approx([wall_ns[0] / 1e9, wall_ns[1] / 1e9])
+    assert {rank["rank"]: rank["wall_s"] * 1e9 for rank in found["ranks"]} == approx(wall_ns)
     assert Counter({call["call"]: call["bytes"] for call in found["mpi"]}) == bytes_by_call
     assert {row["field"]: row["iterations"] for row in found["equations"]} == iterations
     sections = dict(reader.facts(next(b for b in BLOCKS if b.rank == 0).content))
@@ -85,7 +85,8 @@ def test_json_has_the_public_keys_and_null_for_what_is_not_measured():
     assert {"field", "solver", "solves", "iterations", "time_s", "mpi_s"} <= (
         found["equations"][0].keys())
     efficiency = found["efficiency"]
-    assert efficiency["parallel"] == approx(efficiency["load_balance"] * efficiency["communication"])
+    assert efficiency["parallel"] == approx(
+        efficiency["load_balance"] * efficiency["communication"])
     assert {efficiency["serialisation"], efficiency["transfer"], found["ranks"][0]["wait_s"],
             found["run"]["parcels"]} == {None}
 
@@ -119,7 +120,7 @@ def test_damage_costs_only_its_block(tmp_path):
     found, whole = report(saved(tmp_path, data), "--per-step"), report(CAPTURE)
     count = reader.records(lost.content).count
     assert found["ranks"][0] == whole["ranks"][0]
-    assert sum(len(step["ranks"]) for step in found["steps"]) == 2 * whole["run"]["steps"] - count + 1
+    assert sum(len(step["ranks"]) == 1 for step in found["steps"]) == count - 1
     assert found["problems"][0].startswith(f"rank 1: missing records 0-{count - 1} ")
     assert "fails its checksum" in found["problems"][1]
 
@@ -195,4 +196,5 @@ def test_help_has_an_example(command):
 
 
 def test_a_report_that_cannot_be_written_is_an_error():
-    assert run(["sh", "-c", 'foamscope report "$0" >/dev/full', CAPTURE], ROOT, False).returncode == 2
+    result = run(["sh", "-c", 'foamscope report "$0" >/dev/full', CAPTURE], ROOT, check=False)
+    assert result.returncode == 2

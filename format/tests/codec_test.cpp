@@ -51,6 +51,7 @@ Records build(const std::vector<SparseRecord>& rows) {
     RecordsBuilder builder;
     for (const auto& row : rows) {
         std::vector<Cell> cells;
+        cells.reserve(row.size());
         for (const auto& [peer, value] : row) {
             cells.push_back({{Metric::peer_bytes, peer}, value});
         }

@@ -38,6 +38,9 @@ public:
     void leave(const void* token) noexcept;
     [[nodiscard]] bool is_inside(format::ScopeKind kind) noexcept;
     void add(const Solve& solve) noexcept;
+    [[nodiscard]] bool span_has_solves() const noexcept {
+        return recording_ && recorder_->span_has_solves();
+    }
     void close_record(format::RecordKind kind, std::span<const format::Cell> gauges = {}) noexcept;
     void set_flush_interval(std::chrono::nanoseconds flush_interval) noexcept;
 

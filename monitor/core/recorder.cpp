@@ -46,6 +46,11 @@ void Recorder::add(const Solve& solve) {
     sums.mpi_ticks += solve.mpi_ticks;
 }
 
+bool Recorder::span_has_solves() const {
+    return std::any_of(equations_.begin(), equations_.end(),
+                       [](const EquationSums& sums) { return sums.solves > 0; });
+}
+
 // Each span is its own calibration of the tick, so none is needed beforehand.
 std::uint64_t Recorder::to_ns(std::uint64_t ticks) const {
     return span_ticks_ == 0

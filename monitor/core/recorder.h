@@ -35,6 +35,7 @@ public:
 
     ScopeTree& scope_tree() { return scope_tree_; }
     void add(const Solve& solve);
+    [[nodiscard]] bool span_has_solves() const;
 
     /// Ends the span, starts the next at the same instant, and empties the tally's traffic.
     /// The result, which includes `gauges`, is valid until the next call.

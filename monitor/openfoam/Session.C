@@ -67,7 +67,8 @@ Session::~Session() {
         closeStep();
     }
     const char* earlyEnd = unwinding ? format::end_reason::exited : format::end_reason::stopped;
-    if (!atEnd_) {
+    // What follows the time loop is only shutting down, unless equations are still being solved.
+    if (!atEnd_ || monitor_.span_has_solves()) {
         monitor_.close_record(format::RecordKind::tail);
     }
     monitor_.finish(atEnd_ ? format::end_reason::finished : earlyEnd);

@@ -58,10 +58,8 @@ private:
         constexpr direction components = pTraits<Type>::nComponents;
         const word& region = mesh.hasDb() ? polyMesh::regionName(mesh.thisDb().name()) : word::null;
         for (direction i = 0; i < components; ++i) {
-            std::string field = outcome.fieldName();
-            if constexpr (components > 1) {
-                field += pTraits<Type>::componentNames[i];
-            }
+            const std::string field =
+                outcome.fieldName() + (components > 1 ? pTraits<Type>::componentNames[i] : "");
             monitor.add(
                 {.region = region,
                  .field = field,

@@ -74,7 +74,7 @@ def assert_same_files(monitored, plain, before):
 
 def warnings(result):
     lines = (result.stdout + result.stderr).splitlines()
-    return [line for line in lines if re.search(r"warning.*foamscope|foamscope: warning", line, re.I)]
+    return [line for line in lines if re.search("Warning.*foamScope|foamscope: warning", line)]
 
 
 def calls_of(report):

@@ -62,7 +62,8 @@ def test_object_made_anew_mid_run_starts_a_second_capture(short_case, action):
     assert [report(folder)["run"]["steps"] for folder in case.captures.iterdir()] == [5, 5]
 
 
-@pytest.mark.parametrize("entries", ["executeInterval 4; executeControl timeStep;", "timeEnd 0.01;"])
+@pytest.mark.parametrize("entries",
+                         ["executeInterval 4; executeControl timeStep;", "timeEnd 0.01;"])
 def test_time_controls_and_a_second_object_change_nothing(short_case, entries):
     case = short_case("cavity", 2)
     case.add_functions(*(f"{name} {{ type foamScope; libs (foamScope); {entries} }}"

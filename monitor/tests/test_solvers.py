@@ -106,7 +106,8 @@ def test_each_host_gets_one_file(short_case):
     case = short_case("cavity", 2)
     case.add_functions(MONITOR)
     rename = 'hostname "node$OMPI_COMM_WORLD_RANK$PMI_RANK" && exec "$@"'
-    log = case.solve(wrapper=["unshare", "--map-root-user", "--uts", "sh", "-c", rename, "sh"]).stdout
+    wrapper = ["unshare", "--map-root-user", "--uts", "sh", "-c", rename, "sh"]
+    log = case.solve(wrapper=wrapper).stdout
     found = report(case.path)
     checks.assert_matches_log(found, log)
     assert [rank["host"] for rank in found["ranks"]] == ["node0", "node1"]

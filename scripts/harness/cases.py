@@ -40,7 +40,8 @@ TUTORIALS = {
     "sbend": Tutorial(
         "incompressible/adjointOptimisationFoam/sensitivityMaps/sbend/laminar",
         "adjointOptimisationFoam",
-        'cp -r "$FOAM_TUTORIALS"/*/adjointOptimisationFoam/resources/meshes/sbend/* constant', ""),
+        f'{RESTORE}; from="$FOAM_TUTORIALS/incompressible/adjointOptimisationFoam/resources"; '
+        'cp "$from"/param/sbend/* 0; cp -r "$from"/meshes/sbend/* constant', ""),
     "parcelInBox": Tutorial(
         "lagrangian/reactingParcelFoam/parcelInBox", "reactingParcelFoam",
         f"{RESTORE} && blockMesh", "endTime 0.01; writeInterval 0.01;"),
