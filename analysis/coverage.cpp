@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iterator>
 
 #include "analysis/profile.h"
@@ -62,6 +63,37 @@ std::optional<std::string> bad_ending(const std::optional<std::string>& reason) 
 
 }  // namespace
 
+bool contains(const Spans& spans, std::uint64_t record) {
+    const auto after = spans.upper_bound(record);
+    return after != spans.begin() && record < std::prev(after)->second;
+}
+
+Spans Coverage::shared_records() const {
+    std::map<std::uint64_t, std::int64_t> changes;
+    std::int64_t ranks = 0;
+    for (const auto& [rank, seen] : ranks_) {
+        ranks += seen.spans.empty() ? 0 : 1;
+        for (const auto& [first, end] : seen.spans) {
+            ++changes[first];
+            --changes[end];
+        }
+    }
+    Spans shared;
+    std::int64_t holders = 0;
+    for (auto at = changes.begin(); at != changes.end(); ++at) {
+        holders += at->second;
+        if (holders == ranks) {
+            shared[at->first] = std::next(at)->first;
+        }
+    }
+    return shared;
+}
+
+bool Coverage::any_ended_as(const std::string& reason) const {
+    return std::any_of(ranks_.begin(), ranks_.end(),
+                       [&](const auto& rank) { return rank.second.end_reason == reason; });
+}
+
 bool Coverage::add_records(std::uint32_t rank, std::uint64_t first, std::uint64_t count) {
     auto& spans = ranks_[rank].spans;
     const auto after = spans.lower_bound(first + count);
@@ -85,6 +117,9 @@ void Coverage::add_end(std::uint32_t rank, const format::Entries& end) {
 }
 
 std::optional<std::string> Coverage::missing_records(const Seen& seen) {
+    if (seen.spans.empty()) {
+        return "all records are missing";
+    }
     Ranges missing;
     std::uint64_t next = 0;
     for (const auto& [first, end] : seen.spans) {

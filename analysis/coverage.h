@@ -11,6 +11,11 @@
 
 namespace foamscope::analysis {
 
+/// Record numbers, as spans from the first to one past the last.
+using Spans = std::map<std::uint64_t, std::uint64_t>;
+
+bool contains(const Spans& spans, std::uint64_t record);
+
 class Coverage {
 public:
     /// False, and nothing is noted, if any of these records has been seen before.
@@ -21,9 +26,14 @@ public:
     /// Empty if all of `rank_count` ranks are whole. Ranks with the same gap share a sentence.
     [[nodiscard]] std::vector<std::string> gaps(std::uint32_t rank_count) const;
 
+    /// The records that every rank with any records has.
+    [[nodiscard]] Spans shared_records() const;
+
+    [[nodiscard]] bool any_ended_as(const std::string& reason) const;
+
 private:
     struct Seen {
-        std::map<std::uint64_t, std::uint64_t> spans;  ///< From first to one past the last.
+        Spans spans;
         bool described = false;
         std::optional<std::string> end_reason;
         std::uint64_t promised_records = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -50,6 +51,23 @@ FileOutcome read_file(const std::filesystem::path& file, ProfileBuilder& builder
     }
 }
 
+// Which steps all ranks have is known only after reading them all, hence a second pass.
+std::vector<Usage> usage_over(Spans records, const format::CaptureFiles& capture,
+                              std::uint64_t run_id) {
+    ProfileBuilder builder({}, run_id);
+    builder.restrict_to(std::move(records));
+    for (const auto& file : capture.files) {
+        read_file(file, builder);
+    }
+    const auto profile = std::move(builder).finish();
+    std::vector<Usage> usages;
+    usages.reserve(profile.ranks.size());
+    for (const auto& [number, rank] : profile.ranks) {
+        usages.push_back(rank.usage);
+    }
+    return usages;
+}
+
 }  // namespace
 
 Profile load_profile(const std::filesystem::path& path, Detail detail) {
@@ -64,7 +82,12 @@ Profile load_profile(const std::filesystem::path& path, Detail detail) {
     if (blocks == 0) {
         throw format::CaptureError(capture.files[0], outcomes[0].problem);
     }
+    auto shared_records = builder.coverage().shared_records();
     auto profile = std::move(builder).finish();
+    const auto has_steps = [](const auto& rank) { return rank.second.steps > 0; };
+    if (!profile.complete && std::any_of(profile.ranks.begin(), profile.ranks.end(), has_steps)) {
+        profile.shared_steps = usage_over(std::move(shared_records), capture, profile.run_id);
+    }
     profile.path = capture.path.lexically_normal().string();
     for (std::size_t index = 0; index < outcomes.size(); ++index) {
         profile.capture_bytes += outcomes[index].bytes;

@@ -10,20 +10,37 @@
 namespace foamscope::analysis {
 namespace {
 
-std::optional<Efficiency> efficiency_of(const Profile& profile, double wall_s) {
+// Each rank's usage over one and the same span, as near as the capture allows.
+std::vector<Usage> comparable_usages(const Profile& profile, double wall_s) {
+    if (profile.shared_steps) {
+        return *profile.shared_steps;
+    }
+    std::vector<Usage> usages;
+    for (const auto& [number, rank] : profile.ranks) {
+        auto& usage = usages.emplace_back(rank.usage);
+        if (!profile.complete) {
+            usage.time = usage.time / (usage.wall_s / wall_s);
+            usage.wall_s = wall_s;
+        }
+    }
+    return usages;
+}
+
+std::optional<Efficiency> efficiency_of(const std::vector<Usage>& usages, const Profile& profile) {
     double sum = 0;
     double busiest = 0;
-    for (const auto& [number, rank] : profile.ranks) {
-        const auto& usage = rank.usage;
-        const double outside_mpi = std::max(usage.wall_s - usage.time.mpi_s, 0.0);
-        const double useful = profile.complete ? outside_mpi : outside_mpi / usage.wall_s * wall_s;
+    double wall_s = 0;
+    for (const auto& usage : usages) {
+        const double useful = std::max(usage.wall_s - usage.time.mpi_s, 0.0);
         sum += useful;
         busiest = std::max(busiest, useful);
+        wall_s = std::max(wall_s, usage.wall_s);
     }
-    if (busiest == 0) {
+    // One rank out of several would always look perfectly balanced.
+    if (busiest == 0 || (usages.size() == 1 && profile.rank_count > 1)) {
         return std::nullopt;
     }
-    const double mean = std::min(sum / static_cast<double>(profile.ranks.size()), busiest);
+    const double mean = std::min(sum / static_cast<double>(usages.size()), busiest);
     return Efficiency{mean / wall_s, mean / busiest, busiest / wall_s, !profile.complete};
 }
 
@@ -95,7 +112,7 @@ Overview overview_of(const Profile& profile) {
     overview.parcels = sum_over_all_ranks(profile, &Usage::parcels);
     overview.wall_s = wall_s;
     overview.time = sum / static_cast<double>(profile.ranks.size());
-    overview.efficiency = efficiency_of(profile, wall_s);
+    overview.efficiency = efficiency_of(comparable_usages(profile, wall_s), profile);
     return overview;
 }
 

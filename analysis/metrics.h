@@ -14,8 +14,7 @@ struct Efficiency {
     double parallel = 0;
     double load_balance = 0;
     double communication = 0;
-    /// The ranks' records cover different spans, so each rank's share of MPI time was extended
-    /// to the longest.
+    /// Taken from part of the run, or part of its ranks.
     bool estimated = false;
 };
 

@@ -105,6 +105,9 @@ struct Profile {
     std::map<std::string, CallSums> calls;
     std::optional<std::map<std::uint64_t, Step>> steps;  ///< By record number, if asked for.
 
+    /// Where the ranks have lost different steps: their usage over the steps that all still have.
+    std::optional<std::vector<Usage>> shared_steps;
+
     /// One sentence for each thing that is missing or damaged.
     std::vector<std::string> problems;
     bool complete = false;  ///< Each rank ended in order, and none of its records is missing.

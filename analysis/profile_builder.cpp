@@ -178,6 +178,9 @@ std::vector<bool> ProfileBuilder::add_rows(std::uint32_t rank_number,
     auto& rank = profile_.ranks[rank_number];
     std::vector<bool> counts(records.count);
     for (std::uint32_t index = 0; index < records.count; ++index) {
+        if (only_ && !contains(*only_, records.first + index)) {
+            continue;
+        }
         const auto view = view_record(records, index);
         if (view.is(RecordKind::startup)) {
             rank.startup_s = view.usage.wall_s;
@@ -237,6 +240,14 @@ Profile ProfileBuilder::finish() && {
     }
     profile_.problems = coverage_.gaps(profile_.rank_count);
     profile_.complete = profile_.problems.empty() && profile_.rank_count > 0;
+    if (const auto step = number_fact(profile_.run, "joined_after_step")) {
+        profile_.problems.push_back(fmt::format("recording began mid-run, after step {}", *step));
+    }
+    if (coverage_.any_ended_as(format::end_reason::stopped)) {
+        profile_.problems.emplace_back(
+            "recording stopped before the end time: the function object was removed or made anew, "
+            "or the solver left its loop");
+    }
     if (foreign_blocks_ > 0) {
         profile_.problems.push_back(
             fmt::format("ignored {} blocks that belong to another run", foreign_blocks_));

@@ -30,6 +30,11 @@ public:
     /// Throws format::Malformed, and then has added nothing to the sums.
     void add(const format::Block& block);
 
+    [[nodiscard]] const Coverage& coverage() const { return coverage_; }
+
+    /// Leaves all other records out of the sums.
+    void restrict_to(Spans records) { only_ = std::move(records); }
+
     Profile finish() &&;
 
 private:
@@ -46,6 +51,7 @@ private:
 
     Detail detail_;
     std::optional<std::uint64_t> run_id_;
+    std::optional<Spans> only_;
     Profile profile_;
     Coverage coverage_;
     std::map<format::Scope, std::uint32_t> scope_numbers_;

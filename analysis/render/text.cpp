@@ -53,8 +53,10 @@ std::string bar(double part, double whole) {
     return marks;
 }
 
-std::string time_table(const Overview& overview, const Times& time) {
-    auto title = "Where the time went: " + duration(overview.wall_s);
+std::string time_table(const Overview& overview, const Times& time, bool complete) {
+    auto title =
+        "Where the time went: " +
+        (complete ? duration(overview.wall_s) : duration(time.total_s()) + " recorded per rank");
     title += overview.startup_s ? ", after " + duration(overview.startup_s) + " of start-up" : "";
     Table table(title, "lrrl", {});
     for (const auto& [name, part] : {std::pair("Compute", time.compute_s),
@@ -154,7 +156,7 @@ std::string render_text(const Profile& profile, bool full) {
         return text + "\nNo finished step has been recorded.\n";
     }
     const double whole_s = overview.time->total_s();
-    text += time_table(overview, *overview.time);
+    text += time_table(overview, *overview.time, profile.complete);
     if (overview.efficiency && profile.rank_count > 1) {
         text += efficiency_table(*overview.efficiency);
     }

@@ -119,9 +119,10 @@ TEST(Profile, SaysWhatIsMissing) {
     capture.end(3, 0, "aborted");
     const auto profile = capture.profile();
     EXPECT_FALSE(profile.complete);
-    EXPECT_THAT(profile.problems, ElementsAre("ranks 2, 4-5: missing altogether",
-                                              HasSubstr("ranks 0-1: missing records 1-2, 4 "),
-                                              "rank 3: the run ended in MPI_Abort"));
+    EXPECT_THAT(profile.problems,
+                ElementsAre("ranks 2, 4-5: missing altogether", "rank 3: all records are missing",
+                            HasSubstr("ranks 0-1: missing records 1-2, 4 "),
+                            "rank 3: the run ended in MPI_Abort"));
 }
 
 RC_GTEST_PROP(Profile, CountsEachRecordOnceInAnyOrder, ()) {
@@ -136,6 +137,28 @@ RC_GTEST_PROP(Profile, CountsEachRecordOnceInAnyOrder, ()) {
     const auto profile = capture.profile();
     RC_ASSERT(profile.ranks.at(0).steps == distinct.size());
     RC_ASSERT(profile.complete == (distinct.size() == *distinct.rbegin() + 1));
+}
+
+RC_GTEST_PROP(Coverage, SharesExactlyTheRecordsThatAllRanksHave, ()) {
+    const auto held = rc::gen::nonEmpty(rc::gen::container<std::vector<unsigned>>(
+        rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0U, 12U))));
+    const auto ranks = *rc::gen::container<std::vector<std::vector<unsigned>>>(3, held);
+    Coverage coverage;
+    std::map<unsigned, unsigned> holders;
+    for (std::uint32_t rank = 0; rank < ranks.size(); ++rank) {
+        for (const auto record : ranks[rank]) {
+            holders[record] += coverage.add_records(rank, record, 1) ? 1U : 0U;
+        }
+    }
+    for (unsigned record = 0; record <= 12; ++record) {
+        RC_ASSERT(contains(coverage.shared_records(), record) == (holders[record] == 3));
+    }
+}
+
+TEST(Efficiency, OfOneRankOutOfSeveralIsUnknown) {
+    Capture capture(2);
+    capture.step(1, 0, 8, 2);
+    EXPECT_FALSE(overview_of(capture.profile()).efficiency.has_value());
 }
 
 TEST(Profile, SkipsOtherRunsAndUnknownKindsOfBlock) {

@@ -124,6 +124,13 @@ def test_damage_costs_only_its_block(tmp_path):
     assert found["problems"][0].startswith(f"rank 1: missing records 0-{count - 1} ")
     assert "fails its checksum" in found["problems"][1]
 
+    shared = [step["ranks"] for step in found["steps"] if len(step["ranks"]) == 2]
+    useful = [sum(ranks[r]["wall_s"] - ranks[r]["mpi_s"] for ranks in shared) for r in (0, 1)]
+    assert found["efficiency"]["estimated"]
+    assert found["efficiency"]["load_balance"] == approx(sum(useful) / 2 / max(useful), rel=1e-2)
+    assert found["efficiency"]["communication"] == approx(
+        max(useful) / sum(ranks[0]["wall_s"] for ranks in shared), rel=1e-2)
+
 
 def test_what_a_later_version_may_add_is_skipped(tmp_path):
     later = reader.encode_block(BLOCKS[0], b"anything", kind=900)

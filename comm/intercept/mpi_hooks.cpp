@@ -1,8 +1,31 @@
 #include "comm/intercept/mpi_hooks.h"
 
+#include <dlfcn.h>
+
+#include <set>
+
 #include "comm/intercept/wrapper.h"
 
 namespace foamscope::intercept {
+namespace {
+
+// Ours is loaded with us, and may come before one that the program links through a library.
+bool several_mpis_are_loaded() {
+    std::set<void*> definitions;
+    for (const auto& object : loaded_objects()) {
+        if (!object.path.substr(object.path.rfind('/') + 1).starts_with("libmpi")) {
+            continue;
+        }
+        if (void* library = dlopen(object.path.c_str(), RTLD_LAZY | RTLD_NOLOAD)) {
+            definitions.insert(dlsym(library, "PMPI_Get_library_version"));
+            dlclose(library);
+        }
+    }
+    definitions.erase(nullptr);
+    return definitions.size() > 1;
+}
+
+}  // namespace
 
 std::vector<Hook> mpi_hooks() {
 #define FOAMSCOPE_HOOK(name, parameters, meter)                                    \
@@ -31,7 +54,8 @@ bool mpi_matches_build() {
 #else
     constexpr bool built_for_open_mpi = false;
 #endif
-    return (mpi_library_version().find("Open MPI") != std::string::npos) == built_for_open_mpi;
+    return !several_mpis_are_loaded() &&
+           (mpi_library_version().find("Open MPI") != std::string::npos) == built_for_open_mpi;
 }
 
 World mpi_world() {

@@ -14,7 +14,7 @@ std::vector<Hook> mpi_hooks();
 /// The first line of the loaded MPI library's description. Callable before MPI_Init.
 std::string mpi_library_version();
 
-/// Whether the loaded MPI is of the family that this was compiled for. If it is not, handles
+/// Whether one MPI is loaded, of the family that this was compiled for. If it is not, handles
 /// have another size, and no wrapper and no function below may be used.
 bool mpi_matches_build();
 

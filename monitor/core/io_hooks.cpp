@@ -55,7 +55,9 @@ template <int Id, typename... Rest>
 struct Writing : Timed<Id, ssize_t(int, Rest...)> {
     static ssize_t call(int descriptor, Rest... rest) {
         const auto bytes = Timed<Id, ssize_t(int, Rest...)>::call(descriptor, rest...);
-        if (bytes > 0 && is_data_file(descriptor)) {
+        // MPI's own writes are messages, and must not cost a second system call each.
+        const bool inside_mpi = intercept::on_owner_thread() && tally.busy;
+        if (bytes > 0 && !inside_mpi && is_data_file(descriptor)) {
             written_bytes += static_cast<std::uint64_t>(bytes);
         }
         return bytes;

@@ -10,7 +10,7 @@
 namespace foamscope::monitor {
 
 /// Time counts on the tally's owner thread, outside MPI calls. Bytes count on every thread, so
-/// that a background writer's are seen, but only for regular files other than the log.
+/// that a background writer's are seen, but not those of the log.
 std::vector<intercept::Hook> io_hooks();
 
 /// The bytes written since the last call.

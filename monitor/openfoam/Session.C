@@ -45,6 +45,7 @@ std::shared_ptr<Session> Session::join(const Time& runTime,
     if (!session) {
         running = session = std::make_shared<Session>(runTime, flushInterval);
     }
+    session->monitor_.set_flush_interval(flushInterval);
     return session;
 }
 
@@ -219,7 +220,7 @@ void Session::endTogether() {
     if (UPstream::master() && std::all_of(sums.begin(), sums.end(), measured)) {
         const std::string whereToLook =
             failure.empty()
-                ? "full report: foamscope report " + std::string(time_.relativePath(directory_))
+                ? "full report: foamscope report " + std::string(directory_.relative(cwd()))
                 : "the capture is missing or incomplete";
         monitor_.attempt([&] {
             Info << foamscope::monitor::summarise(sums, monitor_.costliest_equation(), whereToLook)

@@ -124,6 +124,9 @@ format::Facts describeCase(const Time& runTime) {
                         {"openfoam_build", foamVersion::build},
                         {"case", fileName(runTime.globalPath()).name()},
                         {"start_time", runTime.timeName()}};
+    if (runTime.timeIndex() != runTime.startTimeIndex()) {
+        run["joined_after_step"] = std::to_string(runTime.timeIndex());
+    }
     if (UPstream::parRun()) {
         run["mpi"] = foamscope::intercept::mpi_library_version();
         if (const auto method = decompositionMethod(runTime)) {

@@ -41,7 +41,8 @@ std::chrono::nanoseconds readFlushInterval(const dictionary& dict) {
 
 foamScope::foamScope(const word& name, const Time& runTime, const dictionary& dict)
     : functionObject(name) {
-    if (!postProcess) {
+    // A dry run, which shows only in this prefix, would hide the case's real capture.
+    if (!postProcess && !outputPrefix.ends_with("dry-run")) {
         session_ = foamScopeMonitor::Session::join(runTime, readFlushInterval(dict));
     }
 }

@@ -38,7 +38,7 @@ public:
     bool filesModified() const override;
 
 private:
-    //- Shared by all objects of this type; null under -postProcess
+    //- Shared by all objects of this type; null under -postProcess and -dry-run
     std::shared_ptr<foamScopeMonitor::Session> session_;
 };
 

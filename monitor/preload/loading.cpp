@@ -49,8 +49,8 @@ void restart_without_us(char** argv) {
             others += library + ":";
         }
     }
-    warn(std::string(program_invocation_short_name) + " uses " + intercept::mpi_library_version() +
-         ", and this foamscope was built for another MPI. It runs unrecorded.");
+    warn(std::string("this foamscope was built for another MPI than ") +
+         program_invocation_short_name + " uses. It runs unrecorded.");
     if (found) {
         setenv("LD_PRELOAD", others.c_str(), 1);
         execv("/proc/self/exe", argv);

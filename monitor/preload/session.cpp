@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <mpi.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -177,6 +178,28 @@ private:
 // Never destroyed: MPI_Finalize may be called from a static destructor.
 Session* session = nullptr;
 
+pid_t session_process = 0;
+
+// Books the open slice before the monitor ends the capture. Only its own thread may, not from a
+// signal that interrupts an MPI call, and not in a forked child.
+void close_last_slice() {
+    if (intercept::on_owner_thread() && !tally.busy && getpid() == session_process) {
+        session->close_record(format::RecordKind::interval);
+    }
+}
+
+void close_last_slice_on_abort_or_exit() {
+    session_process = getpid();
+    std::atexit(close_last_slice);
+    static const auto end_capture = tally.on_abort.load();
+    if (end_capture != nullptr) {
+        tally.on_abort = [] {
+            close_last_slice();
+            end_capture();
+        };
+    }
+}
+
 }  // namespace
 
 void warn(const std::string& message) {
@@ -190,6 +213,7 @@ void begin_session() noexcept {
     try {
         tally.on_deadline = [] { session->close_record(format::RecordKind::interval); };
         session = new Session;
+        close_last_slice_on_abort_or_exit();
     } catch (const std::bad_alloc&) {
         std::fputs("foamscope: warning: out of memory; nothing is recorded\n", stderr);
     }

@@ -47,7 +47,7 @@ def parts(times):
 
 
 def assert_time_adds_up(report):
-    """Wall time comes from the system's clock; its parts from the processor's, by scope."""
+    """No tick is lost or counted twice between scopes, phases, calls and steps."""
     for rank in report["ranks"] + [r for step in report.get("steps", []) for r in step["ranks"]]:
         assert parts(rank) == approx(rank["wall_s"], rel=1e-5, abs=1e-6)
         assert rank["compute_s"] > 0

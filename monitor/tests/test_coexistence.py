@@ -32,6 +32,7 @@ def test_object_removed_mid_run(short_case, action, tmp_path, ranks):
     checks.assert_same_files(case, plain, before)
     checks.assert_matches_log(found, log.split("\nTime = 0.03\n")[0])
     assert found["run"]["steps"] == 5 and found["run"]["complete"]
+    assert "recording stopped before the end time" in found["problems"][0]
 
 
 def test_object_added_mid_run(short_case, action):
@@ -41,6 +42,7 @@ def test_object_added_mid_run(short_case, action):
     found = report(case.path)
     checks.assert_matches_log(found, log[log.index("\nTime = 0.03\n"):])
     assert found["run"]["startup_s"] is None
+    assert found["problems"] == ["recording began mid-run, after step 5"]
 
 
 @pytest.mark.parametrize("edited", [
@@ -149,10 +151,11 @@ def test_threaded_collated_writer(short_case, tmp_path, buffer, interval):
     assert (early > 0, sent_by_thread > 200 * 24) == (buffer == "1e9", buffer == "8000")
 
 
-def test_post_processing_records_nothing(short_case):
+def test_post_processing_or_a_dry_run_records_nothing(short_case):
     case = short_case("pitzDaily")
     case.add_functions(MONITOR)
-    for command in (["simpleFoam", "-postProcess"], ["postProcess", "-func", "foamScope"]):
+    for command in (["simpleFoam", "-postProcess"], ["postProcess", "-func", "foamScope"],
+                    ["simpleFoam", "-dry-run"]):
         result = run(command, case.path)
         assert "End" in result.stdout and checks.warnings(result) == []
     assert not case.captures.exists()

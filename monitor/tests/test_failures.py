@@ -22,9 +22,19 @@ def test_a_crash_loses_no_step_older_than_five_seconds(short_case, action, how):
     assert "no end was recorded" in found["problems"][0]
 
 
+def test_a_step_that_only_one_rank_recorded_is_not_taken_for_imbalance(short_case, action):
+    case = short_case("cavity", 2)
+    case.add_functions(MONITOR, action("slow", "step 2; action none; seconds 1;"),
+                       action("long", "step 5; action none; seconds 5;"),
+                       action("crash", "step 6; rank 1; action fatal; errors strict;"))
+    assert case.solve(check=False).returncode != 0
+    assert report(case.path)["efficiency"]["load_balance"] > 0.8
+
+
 def test_with_no_flush_interval_a_kill_loses_nothing(short_case, action):
     case = short_case("cavity")
-    case.add_functions(monitor_with("flushInterval 0;"), action("crash", "step 7; action kill;"))
+    case.add_functions(MONITOR, "second { type foamScope; libs (foamScope); flushInterval 0; }",
+                       action("crash", "step 7; action kill;"))
     assert case.solve(check=False).returncode == -9
     assert report(case.path)["run"]["steps"] == 6
 

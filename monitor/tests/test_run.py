@@ -85,7 +85,9 @@ def test_errors_and_the_exit_status_reach_the_program(tmp_path):
 
 def test_abort_is_recorded(tmp_path):
     assert scenario("abort", tmp_path, ranks=1, check=False).returncode != 0
-    assert report(tmp_path)["problems"] == ["rank 0: the run ended in MPI_Abort"]
+    found = report(tmp_path)
+    assert found["problems"] == ["rank 0: the run ended in MPI_Abort"]
+    assert checks.calls_of(found) == {"MPI_Barrier": (1, 0)}
 
 
 def test_a_killed_program_leaves_its_earlier_calls(tmp_path):
@@ -130,17 +132,21 @@ def test_only_some_ranks_are_recorded(tmp_path):
     assert found["problems"] == ["rank 2: missing altogether"]
 
 
-def test_a_program_of_another_mpi_runs_unrecorded(tmp_path):
+@pytest.mark.parametrize("library", ["libmpiother.so", "libbetween.so"])
+def test_a_program_of_another_mpi_runs_unrecorded(tmp_path, library):
     """A stand-in library gives the other family's name, which is all that the monitor asks."""
     ours = run(["mpirun", "--version"], tmp_path).stdout
     other = "MPICH Version: 4" if "Open" in ours else "Open MPI v4"
     (tmp_path / "mpi.c").write_text(
         "#include <string.h>\nint MPI_Init(void* a, void* b) { return 42; }\n"
         f'int PMPI_Get_library_version(char* s, int* n) {{ strcpy(s, "{other}"); return 0; }}')
-    (tmp_path / "app.c").write_text("int MPI_Init(void*, void*);\n"
-                                    "int main(void) { return MPI_Init(0, 0); }")
-    run(["cc", "-shared", "-fPIC", "-o", "libother.so", "mpi.c"], tmp_path)
-    run(["cc", "-o", "app", "app.c", "./libother.so"], tmp_path)
+    (tmp_path / "go.c").write_text("int MPI_Init(); int go(void) { return MPI_Init(0, 0); }")
+    (tmp_path / "app.c").write_text("int go(void); int main(void) { return go(); }")
+    shared = ["cc", "-shared", "-fPIC", "-o"]
+    run([*shared, "libmpiother.so", "mpi.c"], tmp_path)
+    run([*shared, "libbetween.so", "go.c", tmp_path / "libmpiother.so"], tmp_path)
+    sources = ["app.c"] if library == "libbetween.so" else ["app.c", "go.c"]
+    run(["cc", "-o", "app", *sources, tmp_path / library], tmp_path)
     result = run([*RECORD, "./app"], tmp_path, check=False)
     (warning,) = checks.warnings(result)
     assert result.returncode == 42 and "built for another MPI" in warning

@@ -49,6 +49,8 @@ def test_report_is_true_and_results_are_unchanged(short_case, tmp_path, name, ra
     assert found["run"]["complete"] and found["problems"] == []
     assert 0 < found["run"]["wall_s"] < elapsed_s
     assert 0 < found["run"]["startup_s"] < elapsed_s
+    cpu_s = [float(s) for s in re.findall(r"ExecutionTime = (\S+) s", result.stdout)]
+    assert found["run"]["wall_s"] > 0.9 * (cpu_s[-1] - cpu_s[0]) - 0.02
     assert found["run"]["cells"] == cells_in(case.path)
     assert [rank["rank"] for rank in found["ranks"]] == list(range(ranks))
     for rank in found["ranks"]:
