@@ -123,25 +123,30 @@ void LoadedObject::for_each_import(const std::function<bool(const char*)>& wants
     }
 }
 
-bool LoadedObject::store(void** slot, void* value) const {
+SlotWriter::~SlotWriter() {
+    if (!unprotected_.empty()) {
+        mprotect(unprotected_.data(), unprotected_.size(), PROT_READ);
+    }
+}
+
+bool SlotWriter::store(void** slot, void* value) {
     const auto address = reinterpret_cast<std::uintptr_t>(slot);
-    const auto* segment = find_segment(*this, PT_LOAD, address);
+    const auto* segment = find_segment(object_, PT_LOAD, address);
     if (segment == nullptr || (segment->p_flags & PF_W) == 0 || address % alignof(void*) != 0) {
         return false;
     }
-    // The loader protects only the whole pages of RELRO; its last part page stays writable.
-    const auto page_size = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
-    const auto page = address & ~(page_size - 1);
-    const auto* relro = find_segment(*this, PT_GNU_RELRO, address);
-    const bool is_protected =
-        relro != nullptr && page + page_size <= base + relro->p_vaddr + relro->p_memsz;
-    if (is_protected && mprotect(at<void>(page), page_size, PROT_READ | PROT_WRITE) != 0) {
-        return false;
+    const auto* relro = find_segment(object_, PT_GNU_RELRO, address);
+    if (relro != nullptr && unprotected_.empty()) {
+        // The loader rounds both ends of RELRO down, so its last part page stays writable.
+        const auto page_mask = ~(static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE)) - 1);
+        const auto begin = (object_.base + relro->p_vaddr) & page_mask;
+        const auto end = (object_.base + relro->p_vaddr + relro->p_memsz) & page_mask;
+        if (mprotect(at<void>(begin), end - begin, PROT_READ | PROT_WRITE) != 0) {
+            return false;
+        }
+        unprotected_ = {at<std::byte>(begin), end - begin};
     }
     std::atomic_ref(*slot).store(value, std::memory_order_release);
-    if (is_protected) {
-        mprotect(at<void>(page), page_size, PROT_READ);
-    }
     return true;
 }
 

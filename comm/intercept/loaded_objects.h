@@ -39,9 +39,23 @@ struct LoadedObject {
     /// Visits the imports whose symbol `wants`, which is asked once for a run of equal symbols.
     void for_each_import(const std::function<bool(const char*)>& wants,
                          const std::function<void(const Import&)>& visit) const;
+};
 
-    /// Stores into one of the object's slots, lifting write protection for that moment.
-    [[nodiscard]] bool store(void** slot, void* value) const;
+/// Stores into an object's slots. Write protection is lifted at the first store that needs it and
+/// put back on destruction: OpenFOAM has thousands of slots, too many for two system calls each.
+class SlotWriter {
+public:
+    explicit SlotWriter(const LoadedObject& object) : object_(object) {}
+    ~SlotWriter();
+    SlotWriter(const SlotWriter&) = delete;
+    SlotWriter& operator=(const SlotWriter&) = delete;
+
+    [[nodiscard]] const LoadedObject& object() const { return object_; }
+    [[nodiscard]] bool store(void** slot, void* value);
+
+private:
+    const LoadedObject& object_;
+    std::span<std::byte> unprotected_;
 };
 
 /// The program comes first.

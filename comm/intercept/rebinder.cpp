@@ -46,10 +46,11 @@ Rebinder::Rebinder(std::vector<Hook> hooks, ObjectFilter filter, HookFactory fac
 
 Rebinder::~Rebinder() {
     for (const auto& object : loaded_objects()) {
+        SlotWriter writer(object);
         for (const auto& [slot, entry] : bindings_[{object.base, object.path}]) {
             // A slot that cannot be restored is safe: the replacement passes its calls on.
             if (object.contains(slot) && *slot == entry->hook.replacement) {
-                std::ignore = object.store(slot, entry->target);
+                std::ignore = writer.store(slot, entry->target);
             }
         }
     }
@@ -81,11 +82,11 @@ void Rebinder::for_each_hooked_import(const LoadedObject& object,
                            [&](const Import& import) { visit(import, *entry); });
 }
 
-bool Rebinder::bind(const LoadedObject& object, const Import& import, Entry& entry) {
+bool Rebinder::bind(SlotWriter& writer, const Import& import, Entry& entry) {
     if (import.kind == Import::Kind::data && !entry.hook.is_virtual) {
         return false;
     }
-    void* target = target_of(object, import);
+    void* target = target_of(writer.object(), import);
     if (target == entry.hook.replacement) {
         return entry.target != nullptr;
     }
@@ -95,13 +96,14 @@ bool Rebinder::bind(const LoadedObject& object, const Import& import, Entry& ent
     if (entry.target == nullptr) {
         *entry.hook.previous = entry.target = target;
     }
-    return target == entry.target && object.store(import.slot, entry.hook.replacement);
+    return target == entry.target && writer.store(import.slot, entry.hook.replacement);
 }
 
 std::vector<Rebinder::Binding> Rebinder::bind(const LoadedObject& object) {
     std::vector<Binding> bindings;
+    SlotWriter writer(object);
     for_each_hooked_import(object, [&](const Import& import, Entry& entry) {
-        if (bind(object, import, entry)) {
+        if (bind(writer, import, entry)) {
             entry.bound = true;
             bindings.push_back({import.slot, &entry});
         }

@@ -67,7 +67,7 @@ private:
     void for_each_hooked_import(const LoadedObject& object,
                                 const std::function<void(const Import&, Entry&)>& visit);
     std::vector<Binding> bind(const LoadedObject& object);
-    static bool bind(const LoadedObject& object, const Import& import, Entry& entry);
+    static bool bind(SlotWriter& writer, const Import& import, Entry& entry);
 
     std::map<std::string, Entry, std::less<>> entries_;
     /// Hashes of the hooks' first bytes, which turn down nearly all of OpenFOAM's many imports.
