@@ -1,8 +1,11 @@
 add_library(foamscope_analysis STATIC
     coverage.cpp load.cpp metrics.cpp profile.cpp profile_builder.cpp record_view.cpp scopes.cpp
-    render/json.cpp render/table.cpp render/text.cpp render/text_details.cpp render/words.cpp)
+    counters.cpp diagnosis.cpp hotspots.cpp)
 target_link_libraries(foamscope_analysis
     PUBLIC foamscope_format PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+foreach(part export findings html render trace)
+    add_subdirectory(${part})
+endforeach()
 
 foamscope_unit_test(analysis_test
     SOURCES tests/profile_test.cpp tests/words_test.cpp

@@ -3,11 +3,15 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "analysis/hotspots.h"
+#include "analysis/selection.h"
+#include "format/events.h"
 #include "format/facts.h"
 #include "format/records.h"
 
@@ -46,6 +50,7 @@ struct Solves {
     double mpi_s = 0;
     std::optional<double> initial_residual;  ///< Of the first solve.
     std::optional<double> final_residual;    ///< Of the last.
+    std::uint64_t limit_hits = 0;            ///< Solves that stopped at maxIter.
 };
 
 /// One rank over one step or many. Sizes are those of the last step; memory is the peak.
@@ -57,6 +62,54 @@ struct Usage {
     std::optional<std::uint64_t> cells;
     std::optional<std::uint64_t> processor_faces;
     std::optional<std::uint64_t> parcels;
+    std::optional<std::uint64_t> internal_faces;
+    std::optional<std::uint64_t> face_span;  ///< See format::Metric.
+    std::optional<double> cpu_s;             ///< That the measured thread was on a processor.
+    std::optional<std::uint64_t> voluntary_switches;
+    std::optional<std::uint64_t> involuntary_switches;
+    std::optional<std::uint64_t> cpu_migrations;
+};
+
+/// One rank over the steps of one column of the rank x step grid. Times are sums; sizes are the
+/// last step's, and 0 if unknown.
+struct GridCell {
+    float compute_s = 0;
+    float mpi_s = 0;
+    float io_s = 0;
+    float cells = 0;
+    float parcels = 0;
+    float resident_bytes = 0;
+};
+
+/// One step over all ranks or, for a program without steps, one slice of wall time.
+struct StepSums {
+    std::uint64_t record = 0;  ///< The step's record number, which is also its trace window.
+    std::int64_t index = 0;    ///< OpenFOAM's time index, or the slice's number.
+    double time = 0;           ///< Simulated time, or wall seconds at the slice's end.
+    std::uint32_t ranks = 0;   ///< That have this step.
+    double wall_s = 0;         ///< Of the longest rank.
+    Times mean;
+    double busiest_s = 0;  ///< The most time that any rank spent outside MPI.
+    std::array<double, format::phase_count> phase_s{};  ///< Means, by format::ScopeKind.
+    std::uint64_t iterations = 0;                       ///< Of all linear solvers, as in the log.
+    std::uint64_t cells = 0;                            ///< This and the rest are sums over ranks.
+    std::uint64_t parcels = 0;
+    std::uint64_t resident_bytes = 0;
+    std::uint64_t written_bytes = 0;
+};
+
+/// The entries of Profile::series that one column of the grid covers.
+struct GridColumn {
+    std::size_t first = 0;
+    std::size_t count = 0;
+};
+
+/// Where a block of events lies. It has not been read, and may be damaged.
+struct TraceBlock {
+    std::uint32_t file = 0;  ///< An index into Profile::files.
+    std::uint32_t rank = 0;
+    std::uint64_t offset = 0;
+    format::EventsLabel label;
 };
 
 struct Rank {
@@ -66,6 +119,10 @@ struct Rank {
     std::optional<double> startup_s;
     std::map<format::Equation, Solves> equations;
     std::map<std::uint32_t, Sent> peers;  ///< By world rank.
+    std::vector<Times> scopes;   ///< Without children, by index in Profile::scopes; may be shorter.
+    std::vector<GridCell> grid;  ///< One for each of Profile::grid_columns.
+    /// PAPI's events by name, each by phase.
+    std::map<std::string, std::array<std::uint64_t, format::phase_count>> counters;
 };
 
 /// Summed over ranks, without children. A scope comes after its parent.
@@ -91,7 +148,18 @@ struct Step {
     std::map<format::Equation, Solves> equations;  ///< As the lowest rank saw them.
 };
 
+/// What reading the traces needs to know of a rank.
+struct TracedRank {
+    std::string host;
+    std::uint32_t world_rank = 0;
+    /// For each scope of the rank's longest table, its index in Profile::scopes.
+    std::vector<std::uint32_t> scope_numbers;
+};
+
 struct Profile {
+    static constexpr std::size_t max_grid_columns = 256;
+
+    Selection selection;  ///< What the sums cover.
     std::string path;
     std::uint64_t run_id = 0;
     std::uint32_t rank_count = 0;
@@ -104,6 +172,17 @@ struct Profile {
     std::vector<ScopeSums> scopes;
     std::map<std::string, CallSums> calls;
     std::optional<std::map<std::uint64_t, Step>> steps;  ///< By record number, if asked for.
+
+    /// Sections of facts that have no member of their own, such as `control`, by name.
+    std::multimap<std::string, format::Entries> sections;
+    std::vector<StepSums> series;  ///< In order.
+    std::vector<GridColumn> grid_columns;
+    Hotspots hotspots;
+
+    /// These three cover every rank and step, whatever is selected: a wait has two sides.
+    std::vector<std::filesystem::path> files;
+    std::vector<TraceBlock> trace_blocks;  ///< Each rank's are in the order of their writing.
+    std::map<std::uint32_t, TracedRank> traced_ranks;
 
     /// Where the ranks have lost different steps: their usage over the steps that all still have.
     std::optional<std::vector<Usage>> shared_steps;

@@ -8,6 +8,7 @@
 
 #include "analysis/coverage.h"
 #include "analysis/profile.h"
+#include "analysis/progress.h"
 #include "format/block.h"
 
 namespace foamscope::analysis {
@@ -16,6 +17,8 @@ namespace foamscope::analysis {
 struct Detail {
     bool steps = false;
     bool topology = false;
+    Selection selection = {};
+    Progress progress = {};
 };
 
 class ProfileBuilder {

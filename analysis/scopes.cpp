@@ -15,7 +15,7 @@ struct KindNames {
 };
 
 // In the order of ScopeKind.
-constexpr std::array<KindNames, 8> kind_names{{
+constexpr std::array<KindNames, 10> kind_names{{
     {"other", "assembly", "Assembly, models and the rest"},
     {"equation", "equation_setup", "Equation set-up and boundaries"},
     {"linear_solver", "linear_solvers", "Linear solvers"},
@@ -24,18 +24,13 @@ constexpr std::array<KindNames, 8> kind_names{{
     {"ami", "ami", "AMI"},
     {"function_object", "function_objects", "Function objects"},
     {"write", "writing", "Writing"},
+    {"coarsest_level", {}, {}},
+    {"user", {}, {}},
 }};
 
 std::size_t index_of(ScopeKind kind) {
     const auto index = static_cast<std::size_t>(kind);
     return index < kind_names.size() ? index : 0;
-}
-
-// What a mesh update, cloud or function object solves or writes is its own cost. AMI stands
-// alone wherever it runs.
-ScopeKind phase_of(ScopeKind kind, ScopeKind parents_phase) {
-    const bool parent_keeps = parents_phase >= ScopeKind::mesh_update && kind != ScopeKind::ami;
-    return parent_keeps || index_of(kind) == 0 ? parents_phase : kind;
 }
 
 }  // namespace
@@ -82,7 +77,7 @@ std::vector<ScopeRow> scope_tree_of(const Profile& profile) {
 }
 
 std::vector<Phase> phases_of(const Profile& profile) {
-    std::array<Times, kind_names.size()> times{};
+    std::array<Times, format::phase_count> times{};
     std::vector<ScopeKind> phase_of_row;
     for (const auto& row : scope_tree_of(profile)) {
         phase_of_row.push_back(row.depth == 0 ? ScopeKind::other

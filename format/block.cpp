@@ -16,6 +16,9 @@ namespace {
 
 constexpr int compression_level = 3;
 constexpr std::size_t checked_header_size = header_size - sizeof(std::uint32_t);
+// That of a skippable frame, which any zstd decoder passes over.
+constexpr std::string_view label_magic = "P*M\030";
+constexpr std::size_t label_offset = label_magic.size() + sizeof(std::uint32_t);
 
 std::uint32_t checksum(std::string_view bytes) { return XXH32(bytes.data(), bytes.size(), 0); }
 
@@ -46,9 +49,14 @@ std::string encode_block(const Block& block) {
         throw std::runtime_error(std::string("zstd: ") + ZSTD_getErrorName(size));
     }
     stored.resize(size);
+    if (!block.label.empty()) {
+        std::string frame(label_magic);
+        put_fixed(frame, static_cast<std::uint32_t>(block.label.size()));
+        stored.insert(0, frame + block.label);
+    }
     return encode_header({.kind = block.kind,
                           .origin = block.origin,
-                          .stored_size = static_cast<std::uint32_t>(size),
+                          .stored_size = static_cast<std::uint32_t>(stored.size()),
                           .content_size = static_cast<std::uint32_t>(block.content.size()),
                           .stored_checksum = checksum(stored)}) +
            stored;
@@ -74,6 +82,14 @@ std::optional<BlockHeader> decode_header(std::string_view bytes) {
     return header;
 }
 
+std::string_view label_of(std::string_view stored) {
+    if (stored.size() < label_offset || !stored.starts_with(label_magic)) {
+        return {};
+    }
+    const auto size = ByteReader(stored.substr(label_magic.size())).fixed<std::uint32_t>();
+    return size <= stored.size() - label_offset ? stored.substr(label_offset, size) : "";
+}
+
 Block decode_block(const BlockHeader& header, std::string_view stored) {
     if (header.content_size > max_content_size || header.origin.rank >= header.origin.ranks) {
         throw Malformed("a block's header is out of range");
@@ -81,7 +97,8 @@ Block decode_block(const BlockHeader& header, std::string_view stored) {
     if (checksum(stored) != header.stored_checksum) {
         throw Malformed("a block fails its checksum");
     }
-    Block block{header.kind, header.origin, std::string(header.content_size, '\0')};
+    Block block{header.kind, header.origin, std::string(header.content_size, '\0'),
+                std::string(label_of(stored))};
     if (ZSTD_decompress(block.content.data(), block.content.size(), stored.data(), stored.size()) !=
         block.content.size()) {
         throw Malformed("a block does not decompress to its stated size");

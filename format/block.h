@@ -14,9 +14,11 @@ inline constexpr std::string_view magic = "\211FSC";
 inline constexpr std::size_t header_size = 40;
 inline constexpr std::uint32_t max_content_size = 16U << 20U;
 inline constexpr std::uint32_t max_stored_size = 17U << 20U;
+/// With its framing.
+inline constexpr std::size_t max_label_size = 64;
 
 /// Other values are valid in a file; readers skip them.
-enum class BlockKind : std::uint16_t { facts = 1, records = 2 };
+enum class BlockKind : std::uint16_t { facts = 1, records = 2, events = 3, samples = 4 };
 
 /// Who wrote a block.
 struct Origin {
@@ -40,6 +42,8 @@ struct Block {
     BlockKind kind = BlockKind::facts;
     Origin origin;
     std::string content;
+    /// Stored uncompressed before the content, so that a reader can choose blocks cheaply.
+    std::string label = {};
 
     bool operator==(const Block&) const = default;
 };
@@ -51,6 +55,9 @@ std::string encode_header(const BlockHeader& header);
 
 /// The header at the start of `bytes`, if its magic and checksum hold. Its fields are unchecked.
 std::optional<BlockHeader> decode_header(std::string_view bytes);
+
+/// The label that the stored bytes begin with; empty if they have none, or `stored` is too short.
+std::string_view label_of(std::string_view stored);
 
 /// Checks and decompresses the bytes that follow `header`. Throws Malformed.
 Block decode_block(const BlockHeader& header, std::string_view stored);

@@ -36,6 +36,12 @@ enum class Metric : std::uint32_t {
     cells = 6,
     processor_faces = 7,
     parcels = 8,
+    internal_faces = 9,
+    face_span = 10,  ///< The sum, over internal faces, of neighbour's index minus owner's.
+    cpu_ns = 11,
+    voluntary_switches = 12,
+    involuntary_switches = 13,
+    cpu_migrations = 14,
 
     scope_entries = 20,
     scope_compute_ns = 21,
@@ -49,6 +55,7 @@ enum class Metric : std::uint32_t {
     equation_mpi_ns = 43,
     equation_initial_residual = 44,
     equation_final_residual = 45,
+    equation_limit_hits = 46,  ///< Solves that stopped at maxIter, short of their tolerances.
 
     call_count = 60,
     call_bytes = 61,
@@ -57,9 +64,12 @@ enum class Metric : std::uint32_t {
 
     peer_messages = 80,
     peer_bytes = 81,
+
+    /// The subject is a phase, and the bucket an index into the rank's fact `counters`.
+    phase_counter = 100,
 };
 
-enum class Subject { record, scope, equation, call, peer, unknown };
+enum class Subject { record, scope, equation, call, peer, phase, unknown };
 
 constexpr Subject subject_of(Metric metric) {
     const auto group = static_cast<std::uint32_t>(metric) / 20;
@@ -77,7 +87,21 @@ enum class ScopeKind : std::uint32_t {
     ami = 5,
     function_object = 6,
     write = 7,
+    coarsest_level = 8,  ///< GAMG's.
+    user = 9,            ///< From FOAMSCOPE_SCOPE.
 };
+
+/// The kinds below this number are also the phases of a step.
+inline constexpr std::uint32_t phase_count = 8;
+
+/// The phase of a scope. What a mesh update, cloud or function object solves or writes is its own
+/// cost. AMI stands alone wherever it runs.
+constexpr ScopeKind phase_of(ScopeKind kind, ScopeKind parents_phase) {
+    const bool is_phase =
+        kind != ScopeKind::other && static_cast<std::uint32_t>(kind) < phase_count;
+    const bool parent_keeps = parents_phase >= ScopeKind::mesh_update && kind != ScopeKind::ami;
+    return is_phase && !parent_keeps ? kind : parents_phase;
+}
 
 /// Scope 0 is the root and its own parent; any other comes after its parent.
 struct Scope {

@@ -58,9 +58,30 @@ Block read_block(std::istream& in, const Found& found, std::uint64_t file_size) 
     return decode_block(header, read_at(in, found.offset + header_size, header.stored_size));
 }
 
+// A block that the next one follows at the right place is not torn, so it hides no other.
+Skimmed skim_block(std::istream& in, const Found& found, std::uint64_t file_size) {
+    const auto& header = found.header;
+    const auto end = found.offset + header_size + header.stored_size;
+    if (header.version != current_version || header.origin.rank >= header.origin.ranks ||
+        !decode_header(read_at(in, end, header_size))) {
+        return {found.offset, header.origin, read_block(in, found, file_size).label};
+    }
+    return {found.offset, header.origin,
+            std::string(label_of(read_at(in, found.offset + header_size, max_label_size)))};
+}
+
 }  // namespace
 
-ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>& visit) {
+Block read_block_at(std::istream& in, std::uint64_t offset) {
+    const auto header = decode_header(read_at(in, offset, header_size));
+    if (!header) {
+        throw Malformed("no block header is there");
+    }
+    return read_block(in, {offset, *header}, size_of(in));
+}
+
+ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>& visit,
+                       const std::function<void(const Skimmed&)>& skim) {
     const auto size = size_of(in);
     ScanResult result;
     std::uint64_t intact_end = 0;
@@ -84,7 +105,11 @@ ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>
     while (const auto found = find_header(in, from, size)) {
         const auto end = found->offset + header_size + found->header.stored_size;
         try {
-            visit(read_block(in, *found, size));
+            if (skim && found->header.kind == BlockKind::events) {
+                skim(skim_block(in, *found, size));
+            } else {
+                visit(read_block(in, *found, size));
+            }
             note_damage_before(found->offset);
             ++result.blocks;
             from = intact_end = end;

@@ -30,10 +30,22 @@ struct ScanResult {
     Damage damage;
 };
 
+/// An events block that was passed over: its header is checked, but not its stored bytes.
+struct Skimmed {
+    std::uint64_t offset = 0;
+    Origin origin;
+    std::string label;
+};
+
 /// Hands each intact block to `visit`, in file order, holding one block in memory at a time.
 /// `visit` may throw Malformed to have its block counted as damage. `in` must be seekable; what
-/// is appended to it meanwhile is ignored. Throws NewerFormat.
-ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>& visit);
+/// is appended to it meanwhile is ignored. Throws NewerFormat. With `skim`, events blocks go there
+/// instead, unread: they can be most of a file, and few of them are wanted.
+ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>& visit,
+                       const std::function<void(const Skimmed&)>& skim = {});
+
+/// The block at the offset of a Skimmed. Throws Malformed and NewerFormat.
+Block read_block_at(std::istream& in, std::uint64_t offset);
 
 /// The first header within the size of the largest block from the start: a quick test for a
 /// capture file.

@@ -3,6 +3,7 @@ add_library(foamscope_monitor STATIC
     core/scope_tree.cpp core/spool.cpp core/summary.cpp)
 target_link_libraries(foamscope_monitor
     PUBLIC foamscope_format foamscope_intercept PRIVATE PkgConfig::hwloc)
+add_subdirectory(probes)
 
 add_library(foamscope-preload SHARED preload/exports.cpp preload/loading.cpp preload/session.cpp)
 target_link_libraries(foamscope-preload PRIVATE foamscope_monitor foamscope_mpi)

@@ -42,6 +42,7 @@ void Recorder::add(const Solve& solve) {
     }
     sums.final_residual = solve.final_residual;
     sums.iterations += solve.iterations;
+    sums.limit_hits += solve.hit_limit ? 1 : 0;
     sums.ticks += solve.ticks;
     sums.mpi_ticks += solve.mpi_ticks;
 }
@@ -84,6 +85,7 @@ void Recorder::drain_equations() {
         const auto sums = std::exchange(equations_[index], {});
         put(Metric::equation_solves, index, sums.solves);
         put(Metric::equation_iterations, index, sums.iterations);
+        put(Metric::equation_limit_hits, index, sums.limit_hits);
         put(Metric::equation_ns, index, to_ns(sums.ticks));
         put(Metric::equation_mpi_ns, index, to_ns(sums.mpi_ticks));
         put(Metric::equation_initial_residual, index, format::pack_residual(sums.initial_residual));

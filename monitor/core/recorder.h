@@ -23,6 +23,7 @@ struct Solve {
     double final_residual = 0;
     std::uint64_t ticks = 0;
     std::uint64_t mpi_ticks = 0;
+    bool hit_limit = false;  ///< It stopped at maxIter, short of its tolerances.
 };
 
 /// Belongs to the tally's owner. It does no floating-point arithmetic.
@@ -49,6 +50,7 @@ private:
     struct EquationSums {
         std::uint64_t solves = 0;
         std::uint64_t iterations = 0;
+        std::uint64_t limit_hits = 0;
         std::uint64_t ticks = 0;
         std::uint64_t mpi_ticks = 0;
         double initial_residual = 0;

@@ -1,0 +1,1 @@
+target_sources(foamscope_analysis PRIVATE waits.cpp)

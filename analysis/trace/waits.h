@@ -1,0 +1,115 @@
+// What the traces say about waiting, extended to the whole run.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/profile.h"
+#include "analysis/progress.h"
+
+namespace foamscope::analysis {
+
+enum class WaitKind : std::uint8_t { late_sender, late_receiver, collective, late_broadcast };
+inline constexpr std::size_t wait_kinds = 4;
+
+/// "late_sender", "late_receiver", "wait_at_collective", "late_broadcast".
+std::string_view name_of(WaitKind kind);
+
+struct RankWaits {
+    std::array<double, wait_kinds> kind_s{};
+    double wait_s = 0;           ///< The rest of the rank's MPI time is transfer.
+    double caused_s = 0;         ///< The waiting of all others that goes back to this rank.
+    double critical_path_s = 0;  ///< The part of the critical path that runs here.
+};
+
+/// One scope, without its children. The first two are sums over ranks.
+struct ScopeWaits {
+    double wait_s = 0;    ///< Spent waiting here.
+    double caused_s = 0;  ///< Others waited while the late rank was here.
+    double critical_path_s = 0;
+};
+
+/// One call, summed over ranks.
+struct CallWaits {
+    std::array<double, wait_kinds> kind_s{};
+    double wait_s = 0;
+    double transfer_s = 0;
+};
+
+/// One rank's waiting for another. If the partner was itself waiting, the culprit is the rank at
+/// the end of that chain.
+struct WaitState {
+    WaitKind kind{};
+    std::uint32_t rank = 0;
+    std::string call;
+    std::uint32_t scope = 0;  ///< An index into Profile::scopes, as is culprit_scope.
+    std::uint32_t culprit = 0;
+    std::uint32_t culprit_scope = 0;
+    double time_s = 0;
+};
+
+/// One typical window, reduced to what a picture can show.
+struct Timeline {
+    enum class State : std::uint8_t { compute, transfer, wait };
+    struct Span {
+        double begin_s = 0;  ///< From the start of the window.
+        double end_s = 0;
+        State state{};
+        std::uint32_t scope = 0;
+        std::string call;           ///< Empty for compute.
+        std::uint32_t culprit = 0;  ///< For a wait: the partner that came late.
+    };
+    static constexpr std::size_t max_ranks = 32;
+    static constexpr std::size_t max_spans = 2000;  ///< For each rank; shorter ones are merged.
+
+    std::optional<std::int64_t> step;
+    double length_s = 0;
+    std::map<std::uint32_t, std::vector<Span>> ranks;
+};
+
+struct TraceCoverage {
+    std::uint64_t windows = 0;  ///< Steps or slices that were analysed.
+    std::uint64_t events = 0;
+    double time_share = 0;     ///< Of the run's wall time.
+    double matched_share = 0;  ///< Of the analysed MPI time: that whose partners were found.
+    bool estimated = true;     ///< Unless all of the run was analysed.
+    /// Sentences for the reader: how much was traced, and how figures were extended.
+    std::string method;
+    std::uint32_t clocks = 1;
+    std::optional<double> max_clock_offset_s;  ///< Empty with one clock, as is the next.
+    std::optional<double> max_clock_drift;     ///< Seconds per second.
+};
+
+struct Waits {
+    static constexpr std::size_t max_states = 200;
+
+    TraceCoverage coverage;
+    double wait_s = 0;  ///< Mean over the selected ranks, as is kind_s.
+    std::array<double, wait_kinds> kind_s{};
+    /// The selected ranks that have traces. Their waits are all that the sums below hold.
+    std::map<std::uint32_t, RankWaits> ranks;
+    std::vector<ScopeWaits> scopes;  ///< One for each of Profile::scopes.
+    std::map<std::string, CallWaits> calls;
+    std::vector<WaitState> states;  ///< The largest, first.
+    /// The critical path's two parts, which add up to the run time.
+    double critical_compute_s = 0;
+    double critical_mpi_s = 0;
+    std::optional<double> serialisation;
+    std::optional<double> transfer;
+    Timeline timeline;
+};
+
+/// Some 100 bytes of memory each, and 0.4 microseconds.
+inline constexpr std::uint64_t default_event_limit = 4'000'000;
+
+/// Reads at most about `event_limit` events, from windows spread over the run. Empty if no window
+/// was traced on all ranks. Damage that it meets is added to the profile's problems.
+std::optional<Waits> analyse_waits(Profile& profile, std::uint64_t event_limit,
+                                   const Progress& progress);
+
+}  // namespace foamscope::analysis

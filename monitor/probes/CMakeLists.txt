@@ -1,0 +1,1 @@
+target_sources(foamscope_monitor PRIVATE probes.cpp)
