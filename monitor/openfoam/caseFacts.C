@@ -2,98 +2,22 @@
 
 #include <bit>
 #include <cerrno>
-#include <fstream>
-#include <optional>
+#include <map>
 
-#include "IFstream.H"
-#include "IOdictionary.H"
 #include "cloud.H"
 #include "comm/intercept/mpi_hooks.h"
-#include "dynamicCode.H"
+#include "emptyPolyPatch.H"
 #include "foamVersion.H"
+#include "monitor/openfoam/caseSettings.H"
 #include "polyMesh.H"
 #include "processorPolyPatch.H"
+#include "wedgePolyPatch.H"
 
 namespace Foam::foamScopeMonitor {
 
 namespace format = foamscope::format;
 
 namespace {
-
-// While it lives, parsing a dictionary cannot end the run, wait for other ranks or compile code.
-class HarmlessParsing {
-public:
-    HarmlessParsing() = default;
-    ~HarmlessParsing() {
-        UPstream::parRun(parRun_);
-        FatalError.throwing(throwing_);
-        FatalIOError.throwing(throwingIO_);
-        dynamicCode::allowSystemOperations = systemOperations_;
-    }
-    HarmlessParsing(const HarmlessParsing&) = delete;
-    HarmlessParsing& operator=(const HarmlessParsing&) = delete;
-
-private:
-    bool parRun_ = UPstream::parRun(false);
-    bool throwing_ = FatalError.throwing(true);
-    bool throwingIO_ = FatalIOError.throwing(true);
-    int systemOperations_ = std::exchange(dynamicCode::allowSystemOperations, 0);
-};
-
-fileName decomposeParDictPath(const Time& runTime) {
-    std::ifstream arguments("/proc/self/cmdline");
-    for (std::string argument; std::getline(arguments, argument, '\0');) {
-        if (argument == "-decomposeParDict" && std::getline(arguments, argument, '\0')) {
-            const fileName given(argument);
-            return isDir(given) ? given / "decomposeParDict" : given;
-        }
-    }
-    return runTime.globalPath() / runTime.system() / "decomposeParDict";
-}
-
-// The mesh does not say how it was cut. The dictionary does, unless it has been changed since.
-std::optional<word> decompositionMethod(const Time& runTime) {
-    const label ranks = UPstream::nProcs();
-    const HarmlessParsing harmless;
-    try {
-        IFstream file(decomposeParDictPath(runTime));
-        if (file.good()) {
-            const dictionary dict(file);
-            if (dict.get<label>("numberOfSubdomains") == ranks) {
-                return dict.get<word>("method");
-            }
-        }
-    } catch (const error&) {
-        // The report says that the method is unknown.
-    }
-    return std::nullopt;
-}
-
-void flatten(const dictionary& dict, const std::string& prefix, format::Entries& entries) {
-    for (const entry& item : dict) {
-        const std::string key = prefix + item.keyword().c_str();
-        if (item.isDict()) {
-            flatten(item.dict(), key + ".", entries);
-        } else {
-            entries[key] = item.stream().toString();
-        }
-    }
-}
-
-void describeSolvers(const polyMesh& mesh, format::Facts& facts) {
-    const auto* fvSolution = mesh.cfindObject<IOdictionary>("fvSolution");
-    const dictionary* solvers = fvSolution == nullptr ? nullptr : fvSolution->findDict("solvers");
-    if (solvers == nullptr) {
-        return;
-    }
-    for (const entry& solver : *solvers) {
-        if (solver.isDict()) {
-            facts.push_back(
-                {"solver", {{"region", mesh.regionName()}, {"fields", solver.keyword()}}});
-            flatten(solver.dict(), "set.", facts.back().entries);
-        }
-    }
-}
 
 // A plain cloud cannot count its parcels, and a "Copy" is a solver's backup of another.
 void countParcels(const polyMesh& mesh, std::vector<format::Cell>& cells) {
@@ -114,6 +38,40 @@ label processorFaces(const polyMesh& mesh) {
     return faces;
 }
 
+// The mesh's own nGeometricD() is collective. Each cell of a flat mesh has such a face.
+bool isFlat(const polyMesh& mesh) {
+    bool flat = false;
+    for (const polyPatch& patch : mesh.boundaryMesh()) {
+        flat |= !patch.empty() &&
+                (isA<emptyPolyPatch>(patch) != nullptr || isA<wedgePolyPatch>(patch) != nullptr);
+    }
+    return flat;
+}
+
+// How far apart in memory the two cells of a face lie, summed over the internal faces.
+class FaceSpan {
+public:
+    std::uint64_t of(const polyMesh& mesh) {
+        const labelList& neighbours = mesh.faceNeighbour();
+        if (mesh.topoChanging() || neighbours.cdata() != neighbours_ ||
+            neighbours.size() != faces_) {
+            neighbours_ = neighbours.cdata();
+            faces_ = neighbours.size();
+            const labelList& owners = mesh.faceOwner();
+            sum_ = 0;
+            for (label face = 0; face < mesh.nInternalFaces(); ++face) {
+                sum_ += static_cast<std::uint64_t>(mag(neighbours[face] - owners[face]));
+            }
+        }
+        return sum_;
+    }
+
+private:
+    const label* neighbours_ = nullptr;
+    label faces_ = 0;
+    std::uint64_t sum_ = 0;
+};
+
 }  // namespace
 
 format::Facts describeCase(const Time& runTime) {
@@ -129,19 +87,20 @@ format::Facts describeCase(const Time& runTime) {
     }
     if (UPstream::parRun()) {
         run["mpi"] = foamscope::intercept::mpi_library_version();
-        if (const auto method = decompositionMethod(runTime)) {
-            run["decomposition"] = *method;
-        }
+        describeDecomposition(runTime, run);
+    }
+    for (const polyMesh& mesh : runTime.cobjects<polyMesh>()) {
+        auto& dimensions = run["dimensions"];
+        dimensions = dimensions != "3" && isFlat(mesh) ? "2" : "3";
     }
     format::Facts facts{{"run", run}};
-    for (const polyMesh& mesh : runTime.csorted<polyMesh>()) {
-        describeSolvers(mesh, facts);
-    }
+    describeSettings(runTime, facts);
     return facts;
 }
 
 std::vector<format::Cell> gauges(const Time& runTime) {
     using format::Metric;
+    static std::map<std::string, FaceSpan> spans;
     std::vector<format::Cell> cells{
         {{Metric::time_index}, static_cast<std::uint64_t>(runTime.timeIndex())},
         {{Metric::time_value}, std::bit_cast<std::uint64_t>(double{runTime.timeOutputValue()})}};
@@ -149,6 +108,9 @@ std::vector<format::Cell> gauges(const Time& runTime) {
         cells.push_back({{Metric::cells}, static_cast<std::uint64_t>(mesh.nCells())});
         cells.push_back(
             {{Metric::processor_faces}, static_cast<std::uint64_t>(processorFaces(mesh))});
+        cells.push_back(
+            {{Metric::internal_faces}, static_cast<std::uint64_t>(mesh.nInternalFaces())});
+        cells.push_back({{Metric::face_span}, spans[mesh.name()].of(mesh)});
         countParcels(mesh, cells);
     }
     return cells;

@@ -9,11 +9,11 @@
 
 namespace Foam::foamScopeMonitor {
 
-//- The `run` section, and a `solver` section for each entry of each region's fvSolution.
+//- The `run` section, and those of the case's settings.
 //  For the master alone: it does not communicate.
 foamscope::format::Facts describeCase(const Time& runTime);
 
-//- The time, and this rank's cells, processor faces and parcels, over all regions
+//- The time, and this rank's cells, faces, face span and parcels, over all regions
 std::vector<foamscope::format::Cell> gauges(const Time& runTime);
 
 }  // namespace Foam::foamScopeMonitor

@@ -5,6 +5,7 @@
 #include "LduMatrix.H"
 #include "fieldTypes.H"
 #include "lduMatrix.H"
+#include "monitor/core/untrapped.h"
 #include "monitor/openfoam/Session.H"
 #include "monitor/openfoam/previous.H"
 #include "monitor/openfoam/scopeHooks.H"
@@ -21,6 +22,29 @@ namespace {
 bool insideSolver = false;
 
 bool isMeasuring() { return Session::current() != nullptr && !insideSolver; }
+
+// When a solver stops. These are its own values, so its defaults are included.
+template <class Type>
+struct Limits {
+    label maxIter;
+    Type tolerance;
+    Type relTol;
+
+    // converged() won't do: the solvers skip that check after the last iteration that they may
+    // make. A fixed number of sweeps reports a residual of 0.
+    [[nodiscard]] bool wereHit(const SolverPerformance<Type>& outcome, direction i) const {
+        if (component(outcome.nIterations(), i) < maxIter) {
+            return false;
+        }
+        const foamscope::monitor::Untrapped untrapped;
+        const scalar residual = component(outcome.finalResidual(), i);
+        const scalar goal = max(component(tolerance, i),
+                                component(relTol, i) * component(outcome.initialResidual(), i));
+        // Volatile, so that the arithmetic is done before the traps are back.
+        const volatile bool fallsShort = residual != 0 && !(residual < goal);
+        return fallsShort;
+    }
+};
 
 // Adds up the cost of making and running one solver.
 class SolverMeter {
@@ -41,11 +65,12 @@ public:
 
     // A coupled solve is logged once for each component, and they share its time equally.
     template <class Type>
-    SolverPerformance<Type> solve(const word& field, const lduMesh& mesh, auto work) {
+    SolverPerformance<Type> solve(const word& field, const lduMesh& mesh,
+                                  const Limits<Type>& limits, auto work) {
         SolverPerformance<Type> outcome = measure(field, work);
         if (isMeasuring()) {
             auto& monitor = Session::current()->monitor();
-            monitor.attempt([&] { book(monitor, mesh, outcome); });
+            monitor.attempt([&] { book(monitor, mesh, limits, outcome); });
         }
         ticks_ = mpiTicks_ = 0;
         return outcome;
@@ -53,7 +78,7 @@ public:
 
 private:
     template <class Type>
-    void book(foamscope::monitor::Monitor& monitor, const lduMesh& mesh,
+    void book(foamscope::monitor::Monitor& monitor, const lduMesh& mesh, const Limits<Type>& limits,
               const SolverPerformance<Type>& outcome) const {
         constexpr direction components = pTraits<Type>::nComponents;
         const word& region = mesh.hasDb() ? polyMesh::regionName(mesh.thisDb().name()) : word::null;
@@ -68,7 +93,8 @@ private:
                  .initial_residual = component(outcome.initialResidual(), i),
                  .final_residual = component(outcome.finalResidual(), i),
                  .ticks = ticks_ / components,
-                 .mpi_ticks = mpiTicks_ / components});
+                 .mpi_ticks = mpiTicks_ / components,
+                 .hit_limit = limits.wereHit(outcome, i)});
         }
     }
 
@@ -90,17 +116,24 @@ public:
 
     solverPerformance solve(scalarField& psi, const scalarField& source,
                             direction cmpt) const override {
-        return meter_.solve<scalar>(fieldName_, matrix_.mesh(),
+        return meter_.solve<scalar>(fieldName_, matrix_.mesh(), limits(),
                                     [&] { return real_->solve(psi, source, cmpt); });
     }
 
     solverPerformance scalarSolve(solveScalarField& psi, const solveScalarField& source,
                                   direction cmpt) const override {
-        return meter_.solve<scalar>(fieldName_, matrix_.mesh(),
+        return meter_.solve<scalar>(fieldName_, matrix_.mesh(), limits(),
                                     [&] { return real_->scalarSolve(psi, source, cmpt); });
     }
 
 private:
+    // A pointer to member reaches what is protected in another object.
+    [[nodiscard]] Limits<scalar> limits() const {
+        const solver& real = *real_;
+        return {real.*&SegregatedProxy::maxIter_, real.*&SegregatedProxy::tolerance_,
+                real.*&SegregatedProxy::relTol_};
+    }
+
     autoPtr<solver> real_;
     mutable SolverMeter meter_;
 };
@@ -121,11 +154,17 @@ public:
     void read(const dictionary& controls) override { real_->read(controls); }
 
     SolverPerformance<Type> solve(Field<Type>& psi) const override {
-        return meter_.template solve<Type>(this->fieldName_, this->matrix_.mesh(),
+        return meter_.template solve<Type>(this->fieldName_, this->matrix_.mesh(), limits(),
                                            [&] { return real_->solve(psi); });
     }
 
 private:
+    [[nodiscard]] Limits<Type> limits() const {
+        const CoupledSolver<Type>& real = *real_;
+        return {real.*&CoupledProxy::maxIter_, real.*&CoupledProxy::tolerance_,
+                real.*&CoupledProxy::relTol_};
+    }
+
     autoPtr<CoupledSolver<Type>> real_;
     mutable SolverMeter meter_;
 };
@@ -172,6 +211,12 @@ autoPtr<CoupledSolver<Type>> newCoupledSolver(const word& field,
         field, [&] { return previous<newCoupledSolver<Type>>(field, matrix, controls); });
 }
 
+void solveCoarsestLevel(const void* gamg, solveScalarField& correction,
+                        const solveScalarField& source) {
+    const OpenScope scope(foamscope::format::ScopeKind::coarsest_level, "coarsest level");
+    previous<solveCoarsestLevel>(gamg, correction, source);
+}
+
 }  // namespace
 
 std::vector<foamscope::intercept::Hook> solverHooks() {
@@ -183,7 +228,10 @@ std::vector<foamscope::intercept::Hook> solverHooks() {
         return "_ZN4Foam9LduMatrixINS_" + type + "I" + s + "EE" + s + s +
                "E6solver3NewERKNS_4wordERKS3_RKNS_10dictionaryE";
     };
+    const std::string solveType = std::is_same_v<solveScalar, double> ? "d" : "f";
     return {
+        hookFor<solveCoarsestLevel>("_ZNK4Foam10GAMGSolver18solveCoarsestLevelERNS_5FieldI" +
+                                    solveType + "EERKS2_"),
         hookFor<newSolver>(segregated + rest),
         hookFor<newNamedSolver>(segregated + "S4_" + rest),
         hookFor<newCoupledSolver<scalar>>("_ZN4Foam9LduMatrixI" + s + s + s +
