@@ -1,35 +1,78 @@
+#include <unistd.h>
+
+#include <algorithm>
 #include <iostream>
 #include <memory>
 
-#include "analysis/load.h"
+#include "analysis/html/html.h"
 #include "analysis/render/json.h"
+#include "analysis/render/roles.h"
 #include "analysis/render/text.h"
 #include "analysis/render/words.h"
+#include "cli/capture_options.h"
 #include "cli/commands.h"
+#include "cli/output_file.h"
 
 namespace foamscope::cli {
 namespace {
 
+using analysis::Role;
+
 struct ReportOptions {
-    std::string capture = ".";
+    CaptureOptions capture;
+    std::string role = "engineer";
+    std::optional<std::string> html;
+    std::int64_t trace_events = analysis::default_event_limit;
     bool json = false;
+    bool markdown = false;
     bool full = false;
     bool per_step = false;
 };
 
-void report(const ReportOptions& options) {
-    const auto profile = analysis::load_profile(
-        options.capture, {.steps = options.per_step, .topology = options.json && options.full});
-    if (options.json) {
-        // Whoever pipes the JSON on should still hear of the gaps in it.
-        for (const auto& problem : profile.problems) {
-            std::cerr << analysis::printable("foamscope: " + profile.path + ": " + problem) << '\n';
+Role role_named(const std::string& name) {
+    for (const auto role : {Role::engineer, Role::developer, Role::hpc}) {
+        if (CLI::detail::to_lower(name) == analysis::name_of(role)) {
+            return role;
         }
     }
-    std::cout << (options.json ? analysis::render_json(profile)
-                               : analysis::render_text(profile, options.full));
-    if (!std::cout.flush()) {
-        throw std::runtime_error("cannot write the report to standard output");
+    throw std::runtime_error("--role \"" + name + "\": expected engineer, developer or hpc");
+}
+
+std::string text_of(const analysis::Diagnosis& diagnosis, Role role, const ReportOptions& options) {
+    if (options.json) {
+        return analysis::render_json(diagnosis);
+    }
+    (void)role;
+    return analysis::render_text(diagnosis.profile, options.full);
+}
+
+void report(const ReportOptions& options) {
+    const auto role = role_named(options.role);
+    if (options.trace_events < 1) {
+        throw std::runtime_error("--trace-events must be a whole number from 1");
+    }
+    if (options.html) {
+        check_output(*options.html);
+    }
+    ProgressLine progress;
+    auto profile =
+        load_capture(options.capture, progress,
+                     {.steps = options.per_step, .topology = options.json && options.full});
+    const auto diagnosis = analysis::diagnose(
+        std::move(profile), static_cast<std::uint64_t>(options.trace_events), progress.callback());
+    progress.erase();
+
+    // Whoever does not read the report here should still hear of the gaps in it.
+    if (options.json || options.html) {
+        print_problems(diagnosis.profile);
+    }
+    if (options.html) {
+        const auto page = analysis::render_html(diagnosis, role);
+        write_output(*options.html, [&](std::ostream& out) { out << page; });
+        std::cerr << "foamscope: wrote " << analysis::printable(*options.html) << '\n';
+    }
+    if (!options.html || options.json || options.markdown) {
+        write_output("-", [&](std::ostream& out) { out << text_of(diagnosis, role, options); });
     }
 }
 
@@ -37,16 +80,34 @@ void report(const ReportOptions& options) {
 
 void add_report(CLI::App& app) {
     auto options = std::make_shared<ReportOptions>();
-    auto* command = app.add_subcommand("report", "Report where a recorded run spent its time");
-    command->add_option("capture", options->capture,
-                        "A case (its newest capture), capture directory or capture file; "
-                        "by default the current directory");
-    command->add_flag("--json", options->json, "Print JSON");
+    auto* command =
+        app.add_subcommand("report", "Say why a recorded run was slow, and what to change");
+    command
+        ->add_option("--role", options->role,
+                     "Whose report: engineer (what to change), developer (which equation or "
+                     "function) or hpc (which host, rank or MPI call)")
+        ->type_name("ROLE")
+        ->capture_default_str();
+    add_capture_options(*command, options->capture);
+    auto* json = command->add_flag("--json", options->json, "Print JSON, which serves every role");
+    command->add_flag("--markdown", options->markdown, "Print Markdown")->excludes(json);
+    command
+        ->add_option("--html", options->html, "Write one offline page, with charts and all roles")
+        ->type_name("FILE");
     command->add_flag("--full", options->full,
-                      "Add all ranks, scopes, message sizes, peers and settings; "
-                      "in JSON, which has those anyway, the hwloc topology");
+                      "List every row, and add the role's detailed tables; "
+                      "in JSON, which has those anyway, add the hwloc topology");
     command->add_flag("--per-step", options->per_step, "Add each time step");
-    command->footer("Example:\n  foamscope report --full pitzDaily");
+    command
+        ->add_option("--trace-events", options->trace_events,
+                     "Analyse at most about this many traced events; each takes some 100 bytes")
+        ->type_name("N")
+        ->capture_default_str();
+    command->footer(
+        "Examples:\n"
+        "  foamscope report pitzDaily\n"
+        "  foamscope report --role hpc --steps 100:200 pitzDaily\n"
+        "  foamscope report --html report.html pitzDaily");
     command->callback([options] { report(*options); });
 }
 

@@ -1,2 +1,2 @@
 target_sources(foamscope_analysis PRIVATE
-    json.cpp roles.cpp table.cpp text.cpp text_details.cpp words.cpp)
+    cost.cpp json.cpp json_diagnosis.cpp roles.cpp scope_waits.cpp table.cpp text.cpp text_details.cpp words.cpp)

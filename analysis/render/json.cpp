@@ -1,27 +1,13 @@
 #include "analysis/render/json.h"
 
-#include <nlohmann/json.hpp>
-
-#include "analysis/metrics.h"
+#include "analysis/render/json_values.h"
+#include "analysis/render/scope_waits.h"
 #include "analysis/render/words.h"
-#include "analysis/scopes.h"
 
 namespace foamscope::analysis {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-template <typename T>
-Json or_null(const std::optional<T>& value) {
-    return value ? Json(*value) : Json(nullptr);
-}
-
-Json region_json(const std::string& region) { return region.empty() ? Json() : Json(region); }
-
-Json joined(Json first, const Json& second) {
-    first.update(second);
-    return first;
-}
+using namespace json;
 
 Json times_json(const std::optional<Times>& time) {
     return {{"compute_s", time ? Json(time->compute_s) : Json()},
@@ -32,16 +18,22 @@ Json times_json(const std::optional<Times>& time) {
 Json usage_json(const Usage& usage) {
     return joined(
         joined({{"cells", or_null(usage.cells)}, {"wall_s", usage.wall_s}}, times_json(usage.time)),
-        {{"wait_s", nullptr},
-         {"processor_faces", or_null(usage.processor_faces)},
+        {{"processor_faces", or_null(usage.processor_faces)},
          {"parcels", or_null(usage.parcels)},
          {"resident_bytes", or_null(usage.resident_bytes)},
-         {"written_bytes", usage.written_bytes}});
+         {"written_bytes", usage.written_bytes},
+         {"internal_faces", or_null(usage.internal_faces)},
+         {"face_span", or_null(usage.face_span)},
+         {"cpu_s", or_null(usage.cpu_s)},
+         {"voluntary_switches", or_null(usage.voluntary_switches)},
+         {"involuntary_switches", or_null(usage.involuntary_switches)},
+         {"cpu_migrations", or_null(usage.cpu_migrations)}});
 }
 
 Json solves_json(const Solves& solves) {
     return {{"solves", solves.solves},
             {"iterations", solves.iterations},
+            {"limit_hits", solves.limit_hits},
             {"time_s", solves.time_s},
             {"mpi_s", solves.mpi_s},
             {"initial_residual", or_null(solves.initial_residual)},
@@ -49,7 +41,7 @@ Json solves_json(const Solves& solves) {
 }
 
 Json part_json(const format::Equation& equation, const Solves& solves) {
-    return joined({{"region", region_json(equation.region)},
+    return joined({{"region", text_or_null(equation.region)},
                    {"field", equation.field},
                    {"solver", equation.solver}},
                   solves_json(solves));
@@ -60,7 +52,8 @@ Json run_json(const Profile& profile, const Overview& overview) {
              {"cells", or_null(overview.cells)},     {"wall_s", or_null(overview.wall_s)},
              {"complete", profile.complete},         {"startup_s", or_null(overview.startup_s)},
              {"parcels", or_null(overview.parcels)}, {"started", utc_time(profile.run_id)}};
-    for (const char* key : {"program", "case", "start_time", "decomposition", "monitor"}) {
+    for (const char* key :
+         {"program", "case", "start_time", "decomposition", "monitor", "generated"}) {
         run[key] = or_null(fact(profile.run, key));
     }
     for (const char* key : {"foamscope", "openfoam", "openfoam_build", "mpi"}) {
@@ -69,32 +62,34 @@ Json run_json(const Profile& profile, const Overview& overview) {
     return run;
 }
 
-Json efficiency_json(const std::optional<Efficiency>& efficiency) {
+Json selection_json(const Selection& selection) {
+    const auto range_json = [](const auto& range) {
+        return range.is_everything()
+                   ? Json()
+                   : Json{{"first", or_null(range.first)}, {"last", or_null(range.last)}};
+    };
+    return {{"steps", range_json(selection.steps)},
+            {"time", range_json(selection.time)},
+            {"ranks", range_json(selection.ranks)}};
+}
+
+Json efficiency_json(const std::optional<Efficiency>& efficiency,
+                     const std::optional<Waits>& waits) {
     return {{"parallel", efficiency ? Json(efficiency->parallel) : Json()},
             {"load_balance", efficiency ? Json(efficiency->load_balance) : Json()},
             {"communication", efficiency ? Json(efficiency->communication) : Json()},
-            {"serialisation", nullptr},
-            {"transfer", nullptr},
+            {"serialisation", waits ? or_null(waits->serialisation) : Json()},
+            {"transfer", waits ? or_null(waits->transfer) : Json()},
             {"estimated", efficiency && efficiency->estimated}};
 }
 
-// A list of `item_json(item)` for each of `items`.
-Json list(const auto& items, auto item_json) {
-    auto all = Json::array();
-    for (const auto& item : items) {
-        all.push_back(item_json(item));
-    }
-    return all;
-}
-
-Json rank_json(const std::pair<const std::uint32_t, Rank>& entry) {
-    const auto& [number, rank] = entry;
+Json rank_json(std::uint32_t number, const Rank& rank, const std::optional<Waits>& waits) {
     const auto peer_json = [](const auto& peer) -> Json {
         return {
             {"rank", peer.first}, {"messages", peer.second.messages}, {"bytes", peer.second.bytes}};
     };
     return joined(joined({{"rank", number}, {"host", or_null(fact(rank.facts, "host"))}},
-                         usage_json(rank.usage)),
+                         joined(usage_json(rank.usage), rank_waits_json(waits, number))),
                   {{"startup_s", or_null(rank.startup_s)},
                    {"cpus", or_null(fact(rank.facts, "cpus"))},
                    {"world_rank", or_null(number_fact(rank.facts, "world_rank"))},
@@ -119,26 +114,40 @@ Json call_json(const std::pair<std::string, CallSums>& entry) {
             {"sizes", sizes}};
 }
 
-Json equation_json(const EquationRow& row) {
-    auto json = joined({{"field", row.field}, {"solver", row.solver}}, solves_json(row.solves));
-    json["parts"] =
-        list(row.parts, [](const auto& part) { return part_json(part.equation, part.solves); });
-    return json;
+Json equations_json(const Profile& profile, const std::vector<ScopeRow>& scopes) {
+    const auto coarsest = coarsest_levels(scopes);
+    const auto part = [](const auto& one) { return part_json(one.equation, one.solves); };
+    return list(equations_of(profile), [&](const EquationRow& row) {
+        const auto level = coarsest.find(row.field);
+        return joined(
+            joined({{"field", row.field}, {"solver", row.solver}}, solves_json(row.solves)),
+            {{"coarsest_level_s", level == coarsest.end() ? Json() : Json(level->second.total_s())},
+             {"parts", list(row.parts, part)}});
+    });
 }
 
 Json phase_json(const Phase& phase) {
     return joined({{"phase", phase.id}, {"time_s", phase.time.total_s()}}, times_json(phase.time));
 }
 
-Json scope_json(const ScopeRow& row) {
-    return joined({{"name", row.name},
-                   {"kind", name_of(row.kind)},
-                   {"parent", row.depth == 0 ? Json() : Json(row.parent)},
-                   {"entries", row.entries},
-                   {"mpi_calls", row.mpi_calls},
-                   {"time_s", row.time.total_s()},
-                   {"self_s", row.self.total_s()}},
-                  times_json(row.time));
+Json scopes_json(const Diagnosis& diagnosis, const std::vector<ScopeRow>& rows) {
+    const auto& waits = diagnosis.waits;
+    const auto waited =
+        waits ? waits_of_rows(diagnosis.profile, *waits, rows) : std::vector<ScopeWaits>();
+    auto scopes = Json::array();
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        const auto& row = rows[index];
+        scopes.push_back(joined({{"name", row.name},
+                                 {"kind", name_of(row.kind)},
+                                 {"parent", row.depth == 0 ? Json() : Json(row.parent)},
+                                 {"entries", row.entries},
+                                 {"mpi_calls", row.mpi_calls},
+                                 {"time_s", row.time.total_s()},
+                                 {"self_s", row.self.total_s()},
+                                 {"wait_s", waits ? Json(waited[index].wait_s) : Json()}},
+                                times_json(row.time)));
+    }
+    return scopes;
 }
 
 Json host_json(const std::pair<const std::string, format::Entries>& entry) {
@@ -155,16 +164,27 @@ Json host_json(const std::pair<const std::string, format::Entries>& entry) {
 }
 
 Json solver_json(const format::Entries& solver) {
-    const auto settings = settings_of(solver);
-    return {{"region", region_json(fact(solver, "region").value_or(""))},
+    return {{"region", text_or_null(fact(solver, "region").value_or(""))},
             {"fields", or_null(fact(solver, "fields"))},
-            {"settings", Json::object_t(settings.begin(), settings.end())}};
+            {"settings", object_of(settings_of(solver))}};
+}
+
+Json facts_json(const Profile& profile) {
+    Json::object_t sections;
+    for (const auto& [name, entries] : profile.sections) {
+        // They come in order of name, so no search is needed.
+        if (sections.empty() || sections.back().first != name) {
+            sections.emplace_back(name, Json::array());
+        }
+        sections.back().second.push_back(object_of(entries));
+    }
+    return sections;
 }
 
 Json step_json(const std::pair<const std::uint64_t, Step>& entry) {
     const auto& step = entry.second;
     const auto rank_usage = [](const auto& rank) {
-        return joined({{"rank", rank.first}}, usage_json(rank.second));
+        return joined({{"rank", rank.first}, {"wait_s", nullptr}}, usage_json(rank.second));
     };
     const auto part = [](const auto& solved) { return part_json(solved.first, solved.second); };
     return {{"index", step.index},
@@ -175,24 +195,37 @@ Json step_json(const std::pair<const std::uint64_t, Step>& entry) {
 
 }  // namespace
 
-std::string render_json(const Profile& profile) {
-    const auto overview = overview_of(profile);
+std::string render_json(const Diagnosis& diagnosis) {
+    const auto& profile = diagnosis.profile;
+    const auto& overview = diagnosis.overview;
+    const auto scopes = scope_tree_of(profile);
+    const auto rank = [&](const auto& entry) {
+        return rank_json(entry.first, entry.second, diagnosis.waits);
+    };
     Json report{{"schema", 1},
                 {"capture", {{"path", profile.path}, {"bytes", profile.capture_bytes}}},
                 {"problems", profile.problems},
+                {"selection", selection_json(profile.selection)},
                 {"run", run_json(profile, overview)},
                 {"time", times_json(overview.time)},
-                {"efficiency", efficiency_json(overview.efficiency)},
-                {"findings", Json::array()},
-                {"phases", list(phases_of(profile), phase_json)},
-                {"equations", list(equations_of(profile), equation_json)},
-                {"mpi", list(calls_of(profile), call_json)},
-                {"ranks", list(profile.ranks, rank_json)},
-                {"scopes", list(scope_tree_of(profile), scope_json)},
-                {"hosts", list(profile.hosts, host_json)},
-                {"solvers", list(profile.solvers, solver_json)}};
+                {"efficiency", efficiency_json(overview.efficiency, diagnosis.waits)}};
+    for (const auto part_of : {findings_json, traces_json, probes_json}) {
+        report = joined(std::move(report), part_of(diagnosis));
+    }
+    const auto add = [&](const char* key, Json value) {
+        report = joined(std::move(report), {{key, nullptr}});
+        report[key] = std::move(value);
+    };
+    add("phases", list(phases_of(profile), phase_json));
+    add("equations", equations_json(profile, scopes));
+    add("mpi", list(calls_of(profile), call_json));
+    add("ranks", list(profile.ranks, rank));
+    add("scopes", scopes_json(diagnosis, scopes));
+    add("hosts", list(profile.hosts, host_json));
+    add("solvers", list(profile.solvers, solver_json));
+    add("facts", facts_json(profile));
     if (profile.steps) {
-        report["steps"] = list(*profile.steps, step_json);
+        add("steps", list(*profile.steps, step_json));
     }
     return report.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
 }
