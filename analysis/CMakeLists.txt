@@ -1,5 +1,6 @@
 add_library(foamscope_analysis STATIC
-    coverage.cpp load.cpp metrics.cpp profile.cpp profile_builder.cpp record_view.cpp scopes.cpp
+    coverage.cpp grid.cpp load.cpp metrics.cpp profile.cpp profile_builder.cpp record_sums.cpp
+    record_view.cpp scopes.cpp selector.cpp series.cpp trace_index.cpp
     counters.cpp diagnosis.cpp hotspots.cpp)
 target_link_libraries(foamscope_analysis
     PUBLIC foamscope_format PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

@@ -68,11 +68,14 @@ bool contains(const Spans& spans, std::uint64_t record) {
     return after != spans.begin() && record < std::prev(after)->second;
 }
 
-Spans Coverage::shared_records() const {
+Spans Coverage::shared_records(const Range<std::uint32_t>& ranks) const {
     std::map<std::uint64_t, std::int64_t> changes;
-    std::int64_t ranks = 0;
+    std::int64_t all = 0;
     for (const auto& [rank, seen] : ranks_) {
-        ranks += seen.spans.empty() ? 0 : 1;
+        if (seen.spans.empty() || !ranks.contains(rank)) {
+            continue;
+        }
+        ++all;
         for (const auto& [first, end] : seen.spans) {
             ++changes[first];
             --changes[end];
@@ -82,7 +85,7 @@ Spans Coverage::shared_records() const {
     std::int64_t holders = 0;
     for (auto at = changes.begin(); at != changes.end(); ++at) {
         holders += at->second;
-        if (holders == ranks) {
+        if (holders == all) {
             shared[at->first] = std::next(at)->first;
         }
     }
@@ -94,8 +97,13 @@ bool Coverage::any_ended_as(const std::string& reason) const {
                        [&](const auto& rank) { return rank.second.end_reason == reason; });
 }
 
-bool Coverage::add_records(std::uint32_t rank, std::uint64_t first, std::uint64_t count) {
-    auto& spans = ranks_[rank].spans;
+std::uint64_t Coverage::records_end(std::uint32_t rank) const {
+    const auto seen = ranks_.find(rank);
+    return seen == ranks_.end() || seen->second.spans.empty() ? 0
+                                                              : seen->second.spans.rbegin()->second;
+}
+
+bool insert(Spans& spans, std::uint64_t first, std::uint64_t count) {
     const auto after = spans.lower_bound(first + count);
     if (after != spans.begin()) {
         auto& before_end = std::prev(after)->second;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/selection.h"
 #include "format/facts.h"
 
 namespace foamscope::analysis {
@@ -16,18 +17,26 @@ using Spans = std::map<std::uint64_t, std::uint64_t>;
 
 bool contains(const Spans& spans, std::uint64_t record);
 
+/// False, and nothing is inserted, if any of these records is there already.
+bool insert(Spans& spans, std::uint64_t first, std::uint64_t count);
+
 class Coverage {
 public:
     /// False, and nothing is noted, if any of these records has been seen before.
-    bool add_records(std::uint32_t rank, std::uint64_t first, std::uint64_t count);
+    bool add_records(std::uint32_t rank, std::uint64_t first, std::uint64_t count) {
+        return insert(ranks_[rank].spans, first, count);
+    }
     void add_description(std::uint32_t rank) { ranks_[rank].described = true; }
     void add_end(std::uint32_t rank, const format::Entries& end);
 
     /// Empty if all of `rank_count` ranks are whole. Ranks with the same gap share a sentence.
     [[nodiscard]] std::vector<std::string> gaps(std::uint32_t rank_count) const;
 
-    /// The records that every rank with any records has.
-    [[nodiscard]] Spans shared_records() const;
+    /// The records that each of `ranks` with any records has.
+    [[nodiscard]] Spans shared_records(const Range<std::uint32_t>& ranks = {}) const;
+
+    /// One past the last record seen of `rank`.
+    [[nodiscard]] std::uint64_t records_end(std::uint32_t rank) const;
 
     [[nodiscard]] bool any_ended_as(const std::string& reason) const;
 

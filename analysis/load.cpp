@@ -1,12 +1,13 @@
 #include "analysis/load.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
 
+#include "analysis/render/words.h"
 #include "format/location.h"
 #include "format/scanner.h"
 
@@ -15,50 +16,80 @@ namespace {
 
 struct FileOutcome {
     std::uint64_t blocks = 0;
-    std::uint64_t bytes = 0;
     std::string problem;
 };
 
-FileOutcome read_file(const std::filesystem::path& file, ProfileBuilder& builder) {
-    std::ifstream in(file, std::ios::binary | std::ios::ate);
+std::uint64_t size_of(const std::filesystem::path& file) {
+    std::error_code error;
+    const auto bytes = std::filesystem::file_size(file, error);
+    return error ? 0 : bytes;
+}
+
+FileOutcome read_file(const std::filesystem::path& file, ProfileBuilder& builder,
+                      const std::function<void(std::uint64_t)>& reached) {
+    std::ifstream in(file, std::ios::binary);
     if (!in) {
-        return {0, 0, std::generic_category().message(errno)};
+        return {0, std::generic_category().message(errno)};
     }
-    const auto bytes = static_cast<std::uint64_t>(std::max<std::streamoff>(in.tellg(), 0));
+    const auto bytes = size_of(file);
     if (bytes == 0) {
-        return {0, 0, "the file is empty; the disk may have been full"};
+        return {0, "the file is empty; the disk may have been full"};
     }
+    builder.begin_file(file, bytes);
     // A file under our name is searched to its end, however much of its start is lost.
     constexpr const char* foreign = "not a foamscope capture, or damaged beyond recognition";
     const bool starts_as_capture = format::first_header(in).has_value();
-    if (!starts_as_capture && file.extension() != format::file_extension) {
-        return {0, bytes, foreign};
+    if (!starts_as_capture && !format::has_capture_extension(file)) {
+        return {0, foreign};
     }
     try {
-        const auto [blocks, damage] =
-            format::scan_blocks(in, [&](const format::Block& block) { builder.add(block); });
+        const auto [blocks, damage] = format::scan_blocks(
+            in, [&](const format::Block& block) { builder.add(block); },
+            [&](const format::Skimmed& block) { builder.add_trace(block); }, reached);
         if (blocks == 0 && !starts_as_capture) {
-            return {0, bytes, foreign};
+            return {0, foreign};
         }
-        return {blocks, bytes,
-                damage.places == 0
-                    ? ""
-                    : fmt::format("skipped {} damaged bytes in {} place{}; at byte {}, {}",
-                                  damage.bytes, damage.places, damage.places == 1 ? "" : "s",
-                                  damage.first_offset, damage.first_cause)};
+        return {blocks, damage.places == 0
+                            ? ""
+                            : fmt::format("skipped {} damaged bytes in {}; at byte {}, {}",
+                                          damage.bytes, counted(damage.places, "place"),
+                                          damage.first_offset, damage.first_cause)};
     } catch (const format::NewerFormat& error) {
         throw format::CaptureError(file, error.what());
     }
 }
 
+std::vector<FileOutcome> read_files(const format::CaptureFiles& capture, ProfileBuilder& builder,
+                                    const Progress& progress, std::string_view task) {
+    double all_bytes = 1;
+    for (const auto& file : capture.files) {
+        all_bytes += static_cast<double>(size_of(file));
+    }
+    std::uint64_t bytes_before = 0;
+    double told = -1;
+    const auto reached = [&](std::uint64_t offset) {
+        const auto done = std::min(static_cast<double>(bytes_before + offset) / all_bytes, 1.0);
+        if (progress && done >= told + 0.001) {
+            progress(task, told = done);
+        }
+    };
+    std::vector<FileOutcome> outcomes;
+    for (const auto& file : capture.files) {
+        outcomes.push_back(read_file(file, builder, reached));
+        bytes_before += size_of(file);
+    }
+    if (progress) {
+        progress(task, 1);
+    }
+    return outcomes;
+}
+
 // Which steps all ranks have is known only after reading them all, hence a second pass.
 std::vector<Usage> usage_over(Spans records, const format::CaptureFiles& capture,
-                              std::uint64_t run_id) {
-    ProfileBuilder builder({}, run_id);
+                              const Detail& detail, std::uint64_t run_id) {
+    ProfileBuilder builder({.selection = detail.selection}, run_id);
     builder.restrict_to(std::move(records));
-    for (const auto& file : capture.files) {
-        read_file(file, builder);
-    }
+    read_files(capture, builder, detail.progress, "Comparing the ranks");
     const auto profile = std::move(builder).finish();
     std::vector<Usage> usages;
     usages.reserve(profile.ranks.size());
@@ -70,27 +101,26 @@ std::vector<Usage> usage_over(Spans records, const format::CaptureFiles& capture
 
 }  // namespace
 
-Profile load_profile(const std::filesystem::path& path, Detail detail) {
+Profile load_profile(const std::filesystem::path& path, const Detail& detail) {
     const auto capture = format::find_capture(path);
     ProfileBuilder builder(detail, capture.run_id);
-    std::vector<FileOutcome> outcomes;
-    std::uint64_t blocks = 0;
-    for (const auto& file : capture.files) {
-        outcomes.push_back(read_file(file, builder));
-        blocks += outcomes.back().blocks;
-    }
-    if (blocks == 0) {
+    const auto outcomes = read_files(capture, builder, detail.progress, "Reading the capture");
+    if (std::all_of(outcomes.begin(), outcomes.end(),
+                    [](const auto& outcome) { return outcome.blocks == 0; })) {
         throw format::CaptureError(capture.files[0], outcomes[0].problem);
     }
-    auto shared_records = builder.coverage().shared_records();
+    if (const auto mismatch = builder.mismatch()) {
+        throw format::CaptureError(capture.path, *mismatch);
+    }
+    const auto& coverage = builder.coverage();
     auto profile = std::move(builder).finish();
     const auto has_steps = [](const auto& rank) { return rank.second.steps > 0; };
     if (!profile.complete && std::any_of(profile.ranks.begin(), profile.ranks.end(), has_steps)) {
-        profile.shared_steps = usage_over(std::move(shared_records), capture, profile.run_id);
+        profile.shared_steps = usage_over(coverage.shared_records(detail.selection.ranks), capture,
+                                          detail, profile.run_id);
     }
     profile.path = capture.path.lexically_normal().string();
     for (std::size_t index = 0; index < outcomes.size(); ++index) {
-        profile.capture_bytes += outcomes[index].bytes;
         if (!outcomes[index].problem.empty()) {
             profile.problems.push_back(capture.files[index].filename().string() + ": " +
                                        outcomes[index].problem);

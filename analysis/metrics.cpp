@@ -41,7 +41,8 @@ std::optional<Efficiency> efficiency_of(const std::vector<Usage>& usages, const 
         return std::nullopt;
     }
     const double mean = std::min(sum / static_cast<double>(usages.size()), busiest);
-    return Efficiency{mean / wall_s, mean / busiest, busiest / wall_s, !profile.complete};
+    const bool is_part = !profile.complete || usages.size() < profile.rank_count;
+    return Efficiency{mean / wall_s, mean / busiest, busiest / wall_s, is_part};
 }
 
 // A sum that lacks a rank would look like a smaller mesh.
@@ -53,7 +54,8 @@ std::optional<std::uint64_t> sum_over_all_ranks(const Profile& profile,
         sum += (rank.usage.*size).value_or(0);
         ranks += (rank.usage.*size).has_value() ? 1U : 0U;
     }
-    return ranks == profile.rank_count ? std::optional(sum) : std::nullopt;
+    return ranks == selected_ranks(profile.selection, profile.rank_count) ? std::optional(sum)
+                                                                          : std::nullopt;
 }
 
 std::map<format::Equation, Solves> equations_over_ranks(const Profile& profile) {

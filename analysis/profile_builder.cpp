@@ -1,243 +1,174 @@
 #include "analysis/profile_builder.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include "analysis/record_view.h"
-#include "format/bytes.h"
+#include <algorithm>
+#include <limits>
 
 namespace foamscope::analysis {
 namespace {
 
-using format::Metric;
-using format::RecordKind;
-
-// A guess at what a container's node and its numbers take, beside the text.
-constexpr std::uint64_t entry_overhead = 256;
-
-std::uint64_t size_of(const format::Equation& equation) {
-    return equation.region.size() + equation.field.size() + equation.solver.size() + entry_overhead;
-}
-
-void add_to_scope(ScopeSums& sums, Metric metric, std::uint64_t total) {
-    switch (metric) {
-    case Metric::scope_entries:
-        sums.entries += total;
-        break;
-    case Metric::scope_compute_ns:
-        sums.self.compute_s += seconds(total);
-        break;
-    case Metric::scope_mpi_ns:
-        sums.self.mpi_s += seconds(total);
-        break;
-    case Metric::scope_io_ns:
-        sums.self.io_s += seconds(total);
-        break;
-    case Metric::scope_mpi_calls:
-        sums.mpi_calls += total;
-        break;
-    default:
-        break;
-    }
-}
-
-void add_to_call(CallSums& sums, const format::ColumnKey& key, std::uint64_t total) {
-    switch (key.metric) {
-    case Metric::call_count:
-        sums.calls += total;
-        break;
-    case Metric::call_bytes:
-        sums.bytes += total;
-        break;
-    case Metric::call_ns:
-        sums.time_s += seconds(total);
-        break;
-    case Metric::call_sizes:
-        sums.sizes[key.bucket] += total;
-        break;
-    default:
-        break;
-    }
-}
+constexpr auto entry_bytes = Allowance::entry_bytes;
+// Leaves room to take differences of record numbers.
+constexpr std::uint64_t max_record = std::uint64_t{1} << 61U;
 
 }  // namespace
 
-ProfileBuilder::ProfileBuilder(Detail detail, std::optional<std::uint64_t> run_id)
-    : detail_(detail), run_id_(run_id) {
+ProfileBuilder::ProfileBuilder(const Detail& detail, std::optional<std::uint64_t> run_id)
+    : keeps_topology_(detail.topology), run_id_(run_id), selector_(detail.selection) {
+    profile_.selection = detail.selection;
     if (detail.steps) {
         profile_.steps.emplace();
     }
 }
 
-void ProfileBuilder::keep(std::uint64_t bytes) {
-    kept_bytes_ += bytes;
-    if (kept_bytes_ > max_kept_bytes) {
-        throw format::Malformed("its names and settings exceed the limit of 256 MiB");
+void ProfileBuilder::begin_file(const std::filesystem::path& file, std::uint64_t bytes) {
+    profile_.files.push_back(file);
+    profile_.capture_bytes += bytes;
+    allowance_.grant_for_file(bytes);
+}
+
+bool ProfileBuilder::is_of_this_run(const format::Origin& origin) {
+    run_id_ = run_id_.value_or(origin.run_id);
+    if (origin.run_id != *run_id_) {
+        ++foreign_blocks_;
+        return false;
     }
+    if (profile_.rank_count != 0 && profile_.rank_count != origin.ranks) {
+        throw format::Malformed("a block disagrees about the number of ranks");
+    }
+    profile_.rank_count = origin.ranks;
+    if (!profile_.traced_ranks.contains(origin.rank)) {
+        allowance_.spend(sizeof(Rank) + 2 * entry_bytes);
+        profile_.traced_ranks[origin.rank].world_rank = origin.rank;
+    }
+    return true;
 }
 
 void ProfileBuilder::add(const format::Block& block) {
-    run_id_ = run_id_.value_or(block.origin.run_id);
-    if (block.origin.run_id != *run_id_) {
-        ++foreign_blocks_;
+    if (!is_of_this_run(block.origin)) {
         return;
     }
-    if (profile_.rank_count != 0 && profile_.rank_count != block.origin.ranks) {
-        throw format::Malformed("a block disagrees about the number of ranks");
-    }
-    profile_.rank_count = block.origin.ranks;
+    const auto rank = block.origin.rank;
     if (block.kind == format::BlockKind::facts) {
-        add(block.origin.rank, format::decode_facts(block.content));
+        add_facts(rank, format::decode_facts(block.content));
     } else if (block.kind == format::BlockKind::records) {
-        add(block.origin.rank, format::decode_records(block.content));
+        add_records(block.origin, block.content);
+    } else if (block.kind == format::BlockKind::samples &&
+               profile_.selection.ranks.contains(rank)) {
+        add_or_hold_samples(rank, block.content);
     }
 }
 
-void ProfileBuilder::add(std::uint32_t rank, format::Facts&& facts) {
+void ProfileBuilder::add_trace(const format::Skimmed& block) {
+    if (is_of_this_run(block.origin) && !profile_.files.empty()) {
+        traces_.add({static_cast<std::uint32_t>(profile_.files.size() - 1), block.origin.rank,
+                     block.offset, format::decode_label(block.label)});
+    }
+}
+
+void ProfileBuilder::add_facts(std::uint32_t rank, format::Facts&& facts) {
     for (auto& [name, entries] : facts) {
-        if (!detail_.topology) {
+        if (!keeps_topology_) {
             entries.erase("topology_xml");
         }
-        keep(entry_overhead);
+        allowance_.spend(name.size() + entry_bytes);
         for (const auto& [key, value] : entries) {
-            keep(key.size() + value.size() + entry_overhead);
+            allowance_.spend(key.size() + value.size() + entry_bytes);
         }
     }
-    const bool seen_before = !profile_.ranks[rank].facts.empty();
-    for (auto& [name, entries] : facts) {
-        if (name == "run") {
-            profile_.run = std::move(entries);
-        } else if (name == "host") {
-            const auto host = fact(entries, "name").value_or("");
-            profile_.hosts[host] = std::move(entries);
-        } else if (name == "solver" && !seen_before) {
+    const bool is_described = !profile_.ranks[rank].facts.empty();
+    for (auto& section : facts) {
+        add_section(rank, std::move(section), is_described);
+    }
+}
+
+void ProfileBuilder::add_section(std::uint32_t rank, format::Section&& section, bool is_described) {
+    auto& [name, entries] = section;
+    if (name == "run") {
+        profile_.run = std::move(entries);
+    } else if (name == "host") {
+        const auto host = fact(entries, "name").value_or("");
+        profile_.hosts[host] = std::move(entries);
+    } else if (name == "solver") {
+        if (!is_described) {
             profile_.solvers.push_back(std::move(entries));
-        } else if (name == "rank") {
-            profile_.ranks[rank].facts = std::move(entries);
-            coverage_.add_description(rank);
-        } else if (name == "end") {
-            coverage_.add_end(rank, entries);
         }
+    } else if (name == "rank") {
+        auto& facts = profile_.ranks[rank].facts;
+        entries.merge(facts);
+        facts = std::move(entries);
+        auto& traced = profile_.traced_ranks[rank];
+        traced.host = fact(facts, "host").value_or("");
+        traced.world_rank =
+            static_cast<std::uint32_t>(number_fact(facts, "world_rank").value_or(rank));
+        coverage_.add_description(rank);
+    } else if (name == "end") {
+        coverage_.add_end(rank, entries);
+    } else if (known_sections_.emplace(name, entries).second) {
+        profile_.sections.emplace(std::move(name), std::move(entries));
     }
 }
 
-// Ranks meet their scopes in different orders, so scopes are matched by their path.
-std::vector<std::uint32_t> ProfileBuilder::merge_scopes(const std::vector<format::Scope>& scopes) {
-    std::vector<std::uint32_t> numbers;
-    for (auto scope : scopes) {
-        if (numbers.empty()) {
-            if (profile_.scopes.empty()) {
-                profile_.scopes.push_back({scope, {}});
-            }
-            numbers.push_back(0);
-            continue;
-        }
-        scope.parent = numbers[scope.parent];
-        if (!scope_numbers_.contains(scope)) {
-            keep(2 * scope.name.size() + entry_overhead);
-            scope_numbers_[scope] = static_cast<std::uint32_t>(profile_.scopes.size());
-            profile_.scopes.push_back({scope, {}});
-        }
-        numbers.push_back(scope_numbers_[scope]);
+void ProfileBuilder::add_records(const format::Origin& origin, std::string_view content) {
+    // Of the other ranks, the traces need the scopes, and the coverage the record numbers.
+    const bool is_selected = profile_.selection.ranks.contains(origin.rank);
+    format::decode_records(content, records_,
+                           is_selected ? format::Parts::all : format::Parts::without_columns);
+    if (records_.first > max_record) {
+        throw format::Malformed("the record numbers are out of range");
     }
-    return numbers;
-}
-
-void ProfileBuilder::add_step(std::uint64_t number, std::uint32_t rank, Step step) {
-    auto& merged = (*profile_.steps)[number];
-    step.ranks.merge(merged.ranks);
-    if (step.ranks.begin()->first == rank) {
-        merged = std::move(step);
-    } else {
-        merged.ranks = std::move(step.ranks);
-    }
-}
-
-void ProfileBuilder::add(std::uint32_t rank_number, const format::Records& records) {
-    const auto& tables = records.tables;
-    auto& rank = profile_.ranks[rank_number];
-    const auto scope_numbers = merge_scopes(tables.scopes);
-    for (const auto& equation : tables.equations) {
-        keep(rank.equations.contains(equation) ? 0 : size_of(equation));
-        rank.equations[equation];
-    }
-    for (const auto& call : tables.calls) {
-        keep(profile_.calls.contains(call) ? 0 : call.size() + sizeof(CallSums));
-        profile_.calls[call];
-    }
-    if (!coverage_.add_records(rank_number, records.first, records.count)) {
+    sums_.use_tables(origin.rank, records_.tables);
+    if (!coverage_.add_records(origin.rank, records_.first, records_.count)) {
         ++repeated_blocks_;
+    } else if (is_selected) {
+        sums_.add(origin, records_, selector_.pick(origin.rank, records_));
+        release_samples(origin.rank, coverage_.records_end(origin.rank));
+    }
+}
+
+// Samples may be written before their records, which alone tell whether they are selected.
+void ProfileBuilder::add_or_hold_samples(std::uint32_t rank, const std::string& content) {
+    allowance_.spend(0);
+    if (profile_.selection.has_all_steps()) {
+        add_picked_samples(rank, content);
         return;
     }
-
-    add_columns(rank, records, scope_numbers, add_rows(rank_number, records));
+    std::uint64_t last_record = 0;
+    Hotspots unused;
+    add_samples(unused, rank, content, [&](std::uint64_t record) {
+        last_record = std::max(last_record, record);
+        return false;
+    });
+    allowance_.spend(content.size() + entry_bytes);
+    early_samples_[rank].push_back({last_record, content});
+    release_samples(rank, coverage_.records_end(rank));
 }
 
-std::vector<bool> ProfileBuilder::add_rows(std::uint32_t rank_number,
-                                           const format::Records& records) {
-    const auto& tables = records.tables;
-    auto& rank = profile_.ranks[rank_number];
-    std::vector<bool> counts(records.count);
-    for (std::uint32_t index = 0; index < records.count; ++index) {
-        if (only_ && !contains(*only_, records.first + index)) {
-            continue;
-        }
-        const auto view = view_record(records, index);
-        if (view.is(RecordKind::startup)) {
-            rank.startup_s = view.usage.wall_s;
-            continue;
-        }
-        counts[index] = true;
-        append(rank.usage, view.usage);
-        Step step{view.time_index, view.time_value, {}, {}};
-        for (const auto& [equation, solves] : view.equations) {
-            append(rank.equations[tables.equations[equation]], solves);
-            if (detail_.steps) {
-                step.equations[tables.equations[equation]] = solves;
-            }
-        }
-        rank.steps += view.is(RecordKind::step) ? 1U : 0U;
-        if (view.is(RecordKind::step) && detail_.steps) {
-            step.ranks[rank_number] = view.usage;
-            add_step(records.first + index, rank_number, std::move(step));
-        }
+void ProfileBuilder::add_picked_samples(std::uint32_t rank, std::string_view content) {
+    allowance_.note(add_samples(profile_.hotspots, rank, content, [&](std::uint64_t record) {
+        return selector_.has_picked(rank, record);
+    }));
+}
+
+void ProfileBuilder::release_samples(std::uint32_t rank, std::uint64_t records_end) {
+    const auto found = early_samples_.find(rank);
+    if (found == early_samples_.end()) {
+        return;
     }
-    return counts;
-}
-
-void ProfileBuilder::add_columns(Rank& rank, const format::Records& records,
-                                 const std::vector<std::uint32_t>& scope_numbers,
-                                 const std::vector<bool>& counts) {
-    for (const auto& [key, values] : records.columns) {
-        std::uint64_t total = 0;
-        for (std::uint32_t index = 0; index < records.count; ++index) {
-            total += counts[index] ? values[index] : 0;
-        }
-        const auto subject = format::subject_of(key.metric);
-        if (subject == format::Subject::scope) {
-            add_to_scope(profile_.scopes[scope_numbers[key.subject]], key.metric, total);
-        } else if (subject == format::Subject::call) {
-            add_to_call(profile_.calls[records.tables.calls[key.subject]], key, total);
-        } else if (key.metric == Metric::peer_messages && total > 0) {
-            rank.peers[key.subject].messages += total;
-        } else if (key.metric == Metric::peer_bytes && total > 0) {
-            rank.peers[key.subject].bytes += total;
-        }
+    for (auto& held = found->second; !held.empty() && held.front().last_record < records_end;
+         held.pop_front()) {
+        add_picked_samples(rank, held.front().content);
+        allowance_.give_back(held.front().content.size() + entry_bytes);
     }
 }
 
 Profile ProfileBuilder::finish() && {
-    profile_.run_id = run_id_.value_or(0);
-    std::erase_if(profile_.ranks, [](const auto& rank) { return rank.second.usage.wall_s == 0; });
-    std::erase_if(profile_.calls, [](const auto& call) {
-        return call.second.calls == 0 && call.second.bytes == 0;
-    });
-    for (auto& [number, rank] : profile_.ranks) {
-        std::erase_if(rank.equations, [](const auto& entry) { return entry.second.solves == 0; });
-        const auto before = number_fact(rank.facts, "before_monitor_ns");
-        rank.startup_s = before && rank.startup_s
-                             ? std::optional(seconds(*before) + *rank.startup_s)
-                             : std::nullopt;
+    for (const auto& [rank, held] : early_samples_) {
+        release_samples(rank, std::numeric_limits<std::uint64_t>::max());
     }
+    profile_.run_id = run_id_.value_or(0);
+    sums_.finish();
     profile_.problems = coverage_.gaps(profile_.rank_count);
     profile_.complete = profile_.problems.empty() && profile_.rank_count > 0;
     if (const auto step = number_fact(profile_.run, "joined_after_step")) {
@@ -248,6 +179,7 @@ Profile ProfileBuilder::finish() && {
             "recording stopped before the end time: the function object was removed or made anew, "
             "or the solver left its loop");
     }
+    repeated_blocks_ += traces_.move_to(profile_);
     if (foreign_blocks_ > 0) {
         profile_.problems.push_back(
             fmt::format("ignored {} blocks that belong to another run", foreign_blocks_));

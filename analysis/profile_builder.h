@@ -1,15 +1,22 @@
-// Sums blocks into a profile as they are read, so memory does not grow with the steps.
+// Sums blocks into a profile as they are read, so memory does not grow with ranks times steps.
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <filesystem>
 #include <map>
 #include <optional>
-#include <vector>
+#include <set>
+#include <string>
 
+#include "analysis/allowance.h"
 #include "analysis/coverage.h"
 #include "analysis/profile.h"
 #include "analysis/progress.h"
-#include "format/block.h"
+#include "analysis/record_sums.h"
+#include "analysis/selector.h"
+#include "analysis/trace_index.h"
+#include "format/scanner.h"
 
 namespace foamscope::analysis {
 
@@ -23,42 +30,56 @@ struct Detail {
 
 class ProfileBuilder {
 public:
-    /// Names and settings that a capture may make us keep. Compression would otherwise let a
-    /// small file fill the memory.
-    static constexpr std::uint64_t max_kept_bytes = 256U << 20U;
-
     /// Only blocks of `run_id` count; without one, those of the first block's run.
-    ProfileBuilder(Detail detail, std::optional<std::uint64_t> run_id);
+    ProfileBuilder(const Detail& detail, std::optional<std::uint64_t> run_id);
+    ProfileBuilder(const ProfileBuilder&) = delete;
+    ProfileBuilder& operator=(const ProfileBuilder&) = delete;
 
-    /// Throws format::Malformed, and then has added nothing to the sums.
+    /// The blocks that follow come from this file.
+    void begin_file(const std::filesystem::path& file, std::uint64_t bytes);
+
+    /// These throw format::Malformed, and then have added nothing to the sums.
     void add(const format::Block& block);
+    void add_trace(const format::Skimmed& block);
 
     [[nodiscard]] const Coverage& coverage() const { return coverage_; }
 
     /// Leaves all other records out of the sums.
-    void restrict_to(Spans records) { only_ = std::move(records); }
+    void restrict_to(Spans records) { selector_.restrict_to(std::move(records)); }
 
+    /// If the selection has matched nothing: what the capture has instead.
+    [[nodiscard]] std::optional<std::string> mismatch() const {
+        return selector_.mismatch(profile_.rank_count);
+    }
+
+    /// Only coverage() may be used after this.
     Profile finish() &&;
 
 private:
-    void add(std::uint32_t rank, format::Facts&& facts);
-    void add(std::uint32_t rank, const format::Records& records);
-    /// Returns, for each record, whether it counts towards the sums.
-    std::vector<bool> add_rows(std::uint32_t rank, const format::Records& records);
-    void add_columns(Rank& rank, const format::Records& records,
-                     const std::vector<std::uint32_t>& scope_numbers,
-                     const std::vector<bool>& counts);
-    void add_step(std::uint64_t number, std::uint32_t rank, Step step);
-    std::vector<std::uint32_t> merge_scopes(const std::vector<format::Scope>& scopes);
-    void keep(std::uint64_t bytes);
+    struct EarlySamples {
+        std::uint64_t last_record = 0;
+        std::string content;
+    };
 
-    Detail detail_;
+    bool is_of_this_run(const format::Origin& origin);
+    void add_facts(std::uint32_t rank, format::Facts&& facts);
+    void add_section(std::uint32_t rank, format::Section&& section, bool is_described);
+    void add_records(const format::Origin& origin, std::string_view content);
+    void add_or_hold_samples(std::uint32_t rank, const std::string& content);
+    void add_picked_samples(std::uint32_t rank, std::string_view content);
+    void release_samples(std::uint32_t rank, std::uint64_t records_end);
+
+    bool keeps_topology_;
     std::optional<std::uint64_t> run_id_;
-    std::optional<Spans> only_;
     Profile profile_;
+    Allowance allowance_;
     Coverage coverage_;
-    std::map<format::Scope, std::uint32_t> scope_numbers_;
-    std::uint64_t kept_bytes_ = 0;
+    Selector selector_;
+    RecordSums sums_{profile_, allowance_};
+    TraceIndex traces_;
+    format::Records records_;  ///< Kept for its memory.
+    std::set<std::pair<std::string, format::Entries>> known_sections_;
+    std::map<std::uint32_t, std::deque<EarlySamples>> early_samples_;
     std::uint64_t foreign_blocks_ = 0;
     std::uint64_t repeated_blocks_ = 0;
 };

@@ -1,6 +1,7 @@
 // The scope tree with inclusive times, and its division into phases. All means over ranks.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,12 +19,28 @@ struct ScopeRow {
     Times time;  ///< With its children, as is mpi_calls.
     double mpi_calls = 0;
     Times self;
+    std::uint32_t scope = 0;  ///< Its index in Profile::scopes.
 };
 
 /// Depth first, costliest child first. Scopes that ran only during start-up are left out.
 std::vector<ScopeRow> scope_tree_of(const Profile& profile);
 
 std::string_view name_of(format::ScopeKind kind);
+
+/// The names from the root's child down to `scope`, an index into Profile::scopes, such as
+/// "p equation > p solver". They are the capture's text, and may hold anything.
+std::string path_of(const Profile& profile, std::uint32_t scope);
+
+/// Of a kind below format::phase_count; any other is taken for `other`.
+std::string_view phase_id(format::ScopeKind phase);
+std::string_view phase_title(format::ScopeKind phase);
+
+/// The phase of each of Profile::scopes.
+std::vector<format::ScopeKind> scope_phases_of(const Profile& profile);
+
+/// One rank's time by phase, given the result of scope_phases_of().
+std::array<Times, format::phase_count> phase_times_of(const Rank& rank,
+                                                      const std::vector<format::ScopeKind>& phases);
 
 struct Phase {
     std::string_view id;
@@ -33,5 +50,6 @@ struct Phase {
 
 /// Costliest first. Each second is in exactly one phase.
 std::vector<Phase> phases_of(const Profile& profile);
+std::vector<Phase> phases_of(const Profile& profile, const Rank& rank);
 
 }  // namespace foamscope::analysis

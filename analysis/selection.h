@@ -28,4 +28,12 @@ struct Selection {
     }
 };
 
+/// How many of a run's ranks are selected.
+constexpr std::uint32_t selected_ranks(const Selection& selection, std::uint32_t rank_count) {
+    const auto first = selection.ranks.first.value_or(0);
+    const auto last = selection.ranks.last.value_or(rank_count);
+    const auto end = last < rank_count ? last + 1 : rank_count;
+    return first < end ? end - first : 0;
+}
+
 }  // namespace foamscope::analysis

@@ -77,7 +77,8 @@ public:
         return value;
     }
 
-    std::string string() { return std::string(take(varint())); }
+    std::string_view text() { return take(varint()); }
+    std::string string() { return std::string(text()); }
 
     template <typename Unsigned>
     Unsigned fixed() {

@@ -18,14 +18,6 @@ std::optional<std::uint64_t> run_id_of(const fs::path& file) {
     return header ? std::optional(header->origin.run_id) : std::nullopt;
 }
 
-bool has_capture_extension(const fs::path& file) {
-    auto extension = file.extension().string();
-    for (auto& letter : extension) {
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    }
-    return extension == file_extension;
-}
-
 CaptureFiles files_in(const fs::path& directory) {
     CaptureFiles capture{directory, {}, {}};
     for (const auto& entry :
@@ -83,6 +75,14 @@ CaptureFiles find_in_directory(const fs::path& path) {
 }
 
 }  // namespace
+
+bool has_capture_extension(const fs::path& file) {
+    auto extension = file.extension().string();
+    for (auto& letter : extension) {
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    }
+    return extension == file_extension;
+}
 
 fs::path create_capture_directory(const fs::path& parent, const std::string& name) {
     fs::create_directories(parent);

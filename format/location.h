@@ -20,6 +20,9 @@ struct CaptureError : std::runtime_error {
         : std::runtime_error(path.string() + ": " + cause) {}
 };
 
+/// In capitals too, as a copy through a FAT disk may leave it.
+bool has_capture_extension(const std::filesystem::path& file);
+
 /// Makes `parent/name`, or `name_1`, `name_2`... if that is taken, even by another process at
 /// the same moment. Throws std::filesystem::filesystem_error.
 std::filesystem::path create_capture_directory(const std::filesystem::path& parent,

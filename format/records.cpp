@@ -28,34 +28,33 @@ void put_tables(std::string& out, const Tables& tables) {
     }
 }
 
-std::vector<Scope> read_scopes(ByteReader& in) {
-    std::vector<Scope> scopes(in.length(max_table_size, "the number of scopes"));
+void read_scopes(ByteReader& in, std::vector<Scope>& scopes) {
+    scopes.resize(in.length(max_table_size, "the number of scopes"));
     std::vector<std::uint32_t> depths(scopes.size());
     for (std::uint32_t index = 0; index < scopes.size(); ++index) {
         auto& scope = scopes[index];
         scope.parent = in.varint_up_to(index == 0 ? 0 : index - 1, "a scope's parent");
         scope.kind = static_cast<ScopeKind>(in.varint_up_to(any_u32, "a scope's kind"));
-        scope.name = in.string();
+        scope.name = in.text();
         depths[index] = index == 0 ? 0 : depths[scope.parent] + 1;
         if (depths[index] > max_scope_depth) {
             throw Malformed("scopes are nested more than 64 deep");
         }
     }
-    return scopes;
 }
 
-Tables read_tables(ByteReader& in) {
-    Tables tables;
-    tables.scopes = read_scopes(in);
+void read_tables(ByteReader& in, Tables& tables) {
+    read_scopes(in, tables.scopes);
     tables.equations.resize(in.length(max_table_size, "the number of equations"));
     for (auto& equation : tables.equations) {
-        equation = {in.string(), in.string(), in.string()};
+        equation.region = in.text();
+        equation.field = in.text();
+        equation.solver = in.text();
     }
     tables.calls.resize(in.length(max_table_size, "the number of calls"));
     for (auto& call : tables.calls) {
-        call = in.string();
+        call = in.text();
     }
-    return tables;
 }
 
 bool has_subject(const Tables& tables, const ColumnKey& key) {
@@ -106,27 +105,34 @@ std::string encode_records(const Records& records) {
 }
 
 Records decode_records(std::string_view content) {
-    ByteReader in(content);
     Records records;
+    decode_records(content, records);
+    return records;
+}
+
+void decode_records(std::string_view content, Records& records, Parts parts) {
+    ByteReader in(content);
     records.first = in.varint();
     records.count = in.length(max_values, "the number of records");
     if (records.count == 0 || records.first + records.count < records.first) {
         throw Malformed("the record numbers are out of range");
     }
-    records.tables = read_tables(in);
-    const auto columns = in.length(max_values / records.count, "the number of columns");
-    for (std::uint32_t index = 0; index < columns; ++index) {
-        Column column{read_key(in, records.tables), std::vector<std::uint64_t>(records.count)};
-        if (index > 0 && column.key <= records.columns.back().key) {
+    read_tables(in, records.tables);
+    auto& columns = records.columns;
+    columns.resize(
+        parts == Parts::all ? in.length(max_values / records.count, "the number of columns") : 0);
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        auto& [key, values] = columns[index];
+        key = read_key(in, records.tables);
+        if (index > 0 && key <= columns[index - 1].key) {
             throw Malformed("columns are out of order");
         }
+        values.resize(records.count);
         std::uint64_t previous = 0;
-        for (auto& value : column.values) {
+        for (auto& value : values) {
             value = previous += unzigzag(in.varint());
         }
-        records.columns.push_back(std::move(column));
     }
-    return records;
 }
 
 }  // namespace foamscope::format

@@ -167,4 +167,9 @@ std::string encode_records(const Records& records);
 /// Throws Malformed. In the result, each subject of a known metric is inside its table.
 Records decode_records(std::string_view content);
 
+enum class Parts : std::uint8_t { all, without_columns };
+
+/// The same, reusing the memory of `records`, which after a throw hold anything.
+void decode_records(std::string_view content, Records& records, Parts parts = Parts::all);
+
 }  // namespace foamscope::format

@@ -81,7 +81,8 @@ Block read_block_at(std::istream& in, std::uint64_t offset) {
 }
 
 ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>& visit,
-                       const std::function<void(const Skimmed&)>& skim) {
+                       const std::function<void(const Skimmed&)>& skim,
+                       const std::function<void(std::uint64_t)>& reached) {
     const auto size = size_of(in);
     ScanResult result;
     std::uint64_t intact_end = 0;
@@ -104,6 +105,9 @@ ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>
     std::uint64_t from = 0;
     while (const auto found = find_header(in, from, size)) {
         const auto end = found->offset + header_size + found->header.stored_size;
+        if (reached) {
+            reached(found->offset);
+        }
         try {
             if (skim && found->header.kind == BlockKind::events) {
                 skim(skim_block(in, *found, size));

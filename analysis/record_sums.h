@@ -1,0 +1,55 @@
+// Adds blocks of records to a profile's sums by rank, scope, equation and call.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "analysis/allowance.h"
+#include "analysis/record_view.h"
+#include "analysis/selector.h"
+#include "analysis/series.h"
+
+namespace foamscope::analysis {
+
+class RecordSums {
+public:
+    RecordSums(Profile& profile, Allowance& allowance) : profile_(profile), allowance_(allowance) {}
+
+    /// Makes room for what a block's tables name. Throws format::Malformed.
+    void use_tables(std::uint32_t rank, const format::Tables& tables);
+
+    /// `records` have the tables that were used last.
+    void add(const format::Origin& origin, const format::Records& records, const Picked& picked);
+
+    /// Completes the profile, once the ranks' facts are known.
+    void finish();
+
+private:
+    using Counters = std::map<std::uint32_t, std::array<std::uint64_t, format::phase_count>>;
+
+    void merge_scopes(const std::vector<format::Scope>& scopes);
+    void add_equations(Rank& rank, const RecordView& view, const Rows& rows);
+    void add_column(Rank& rank, Counters& counters, const format::ColumnKey& key,
+                    std::uint64_t total);
+    void add_step(std::uint32_t rank, const RecordView& view, std::uint32_t row);
+
+    Profile& profile_;
+    Allowance& allowance_;
+    std::map<format::Scope, std::uint32_t> known_scopes_;
+    std::map<std::uint32_t, Counters> counters_;  ///< By rank, then by the number of the name.
+    StepSeries steps_;
+    SliceSeries slices_;
+    RowSums row_sums_;
+
+    /// The tables used last, which most blocks repeat, and where their entries lead.
+    format::Tables tables_;
+    bool are_tables_merged_ = false;
+    std::vector<std::uint32_t> scope_numbers_;
+    std::size_t scopes_needed_ = 0;
+    std::vector<format::ScopeKind> phases_;
+    std::vector<CallSums*> calls_;
+};
+
+}  // namespace foamscope::analysis
