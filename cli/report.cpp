@@ -1,13 +1,12 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <iostream>
 #include <memory>
 
 #include "analysis/html/html.h"
 #include "analysis/render/json.h"
+#include "analysis/render/markdown.h"
 #include "analysis/render/roles.h"
-#include "analysis/render/text.h"
+#include "analysis/render/terminal.h"
 #include "analysis/render/words.h"
 #include "cli/capture_options.h"
 #include "cli/commands.h"
@@ -42,8 +41,18 @@ std::string text_of(const analysis::Diagnosis& diagnosis, Role role, const Repor
     if (options.json) {
         return analysis::render_json(diagnosis);
     }
-    (void)role;
-    return analysis::render_text(diagnosis.profile, options.full);
+    auto document = analysis::report_for(role, diagnosis, options.full);
+    if (options.per_step) {
+        analysis::add_steps(document, role, diagnosis);
+    }
+    if (options.markdown) {
+        return analysis::render_markdown(document);
+    }
+    auto style = analysis::style_of_standard_output();
+    if (options.full) {
+        style.table_width = std::max<std::size_t>(style.table_width, 300);
+    }
+    return analysis::render_terminal(document, style);
 }
 
 void report(const ReportOptions& options) {
@@ -55,9 +64,9 @@ void report(const ReportOptions& options) {
         check_output(*options.html);
     }
     ProgressLine progress;
-    auto profile =
-        load_capture(options.capture, progress,
-                     {.steps = options.per_step, .topology = options.json && options.full});
+    auto profile = load_capture(
+        options.capture, progress,
+        {.steps = options.json && options.per_step, .topology = options.json && options.full});
     const auto diagnosis = analysis::diagnose(
         std::move(profile), static_cast<std::uint64_t>(options.trace_events), progress.callback());
     progress.erase();

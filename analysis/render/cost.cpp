@@ -27,10 +27,7 @@ std::optional<Cost> cost_of(const Diagnosis& diagnosis) {
     if (!overview.time || !overview.wall_s) {
         return std::nullopt;
     }
-    Cost cost{cores_of(diagnosis.profile), *overview.wall_s};
-    if (diagnosis.profile.selection.has_all_steps()) {
-        cost.run_s += overview.startup_s.value_or(0);
-    }
+    Cost cost{cores_of(diagnosis.profile), *overview.wall_s + overview.startup_s.value_or(0)};
     const auto core_hours = [&](double seconds) {
         return static_cast<double>(cost.cores) * std::min(seconds, cost.run_s) / 3600;
     };

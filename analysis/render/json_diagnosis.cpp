@@ -70,10 +70,10 @@ Json waits_json(const Profile& profile, const Waits& waits) {
         return {{"kind", name_of(state.kind)},
                 {"rank", state.rank},
                 {"call", state.call},
-                {"scope", scope_path(profile, state.scope)},
+                {"scope", path_of(profile, state.scope)},
                 {"equation", text_or_null(equation_of(profile, state.scope))},
                 {"culprit", state.culprit},
-                {"culprit_scope", scope_path(profile, state.culprit_scope)},
+                {"culprit_scope", path_of(profile, state.culprit_scope)},
                 {"time_s", state.time_s}};
     };
     const auto call_json = [](const auto& call) -> Json {
@@ -90,7 +90,7 @@ Json waits_json(const Profile& profile, const Waits& waits) {
     for (std::uint32_t index = 0; index < waits.scopes.size(); ++index) {
         const auto& sums = waits.scopes[index];
         if (sums.wait_s + sums.caused_s + sums.critical_path_s > 0) {
-            scopes.push_back(joined({{"scope", scope_path(profile, index)}}, sums_json(sums)));
+            scopes.push_back(joined({{"scope", path_of(profile, index)}}, sums_json(sums)));
         }
     }
     return {{"wait_s", waits.wait_s},

@@ -8,4 +8,16 @@ namespace foamscope::analysis {
 /// The report for one role. `full` lifts the limits on the length of its tables.
 document::Document report_for(Role role, const Diagnosis& diagnosis, bool full = false);
 
+/// Appends a table with a row for each step, in the role's words.
+void add_steps(document::Document& document, Role role, const Diagnosis& diagnosis);
+
+namespace render {
+
+class Report;
+
+void write_for_engineer(Report& report);
+void write_for_developer(Report& report);
+void write_for_hpc(Report& report);
+
+}  // namespace render
 }  // namespace foamscope::analysis

@@ -15,21 +15,6 @@ void add(ScopeWaits& sums, const ScopeWaits& more) {
 
 }  // namespace
 
-std::string label_of(ScopeKind kind, const std::string& name) {
-    return (kind == ScopeKind::equation        ? "equation "
-            : kind == ScopeKind::linear_solver ? "solver "
-                                               : "") +
-           name;
-}
-
-std::string scope_path(const Profile& profile, std::uint32_t index) {
-    if (index == 0 || index >= profile.scopes.size()) {
-        return profile.scopes.empty() ? "run" : profile.scopes[0].scope.name;
-    }
-    const auto& [parent, kind, name] = profile.scopes[index].scope;
-    return (parent == 0 ? "" : scope_path(profile, parent) + "/") + label_of(kind, name);
-}
-
 std::string equation_of(const Profile& profile, std::uint32_t index) {
     std::string solver;
     for (; index > 0 && index < profile.scopes.size(); index = profile.scopes[index].scope.parent) {
@@ -48,21 +33,26 @@ std::vector<ScopeWaits> waits_of_rows(const Profile& profile, const Waits& waits
                                       const std::vector<ScopeRow>& rows) {
     auto inclusive = waits.scopes;
     inclusive.resize(std::max<std::size_t>(profile.scopes.size(), 1));
-    std::map<format::Scope, std::uint32_t> numbers;
     for (auto index = static_cast<std::uint32_t>(inclusive.size()) - 1; index > 0; --index) {
         add(inclusive[profile.scopes[index].scope.parent], inclusive[index]);
-        numbers[profile.scopes[index].scope] = index;
     }
     const auto ranks = static_cast<double>(std::max<std::size_t>(waits.ranks.size(), 1));
-    std::vector<std::uint32_t> number_of_row;
     std::vector<ScopeWaits> means;
     for (const auto& row : rows) {
-        number_of_row.push_back(
-            row.depth == 0 ? 0 : numbers[{number_of_row[row.parent], row.kind, row.name}]);
-        const auto& sums = inclusive[number_of_row.back()];
+        const auto& sums = inclusive[row.scope];
         means.push_back({sums.wait_s / ranks, sums.caused_s / ranks, sums.critical_path_s});
     }
     return means;
+}
+
+std::map<std::string_view, double> waits_by_phase(const Profile& profile, const Waits& waits) {
+    const auto ranks = static_cast<double>(std::max<std::size_t>(waits.ranks.size(), 1));
+    std::map<std::string_view, double> wait_s;
+    const auto phases = scope_phases_of(profile);
+    for (std::size_t index = 0; index < waits.scopes.size(); ++index) {
+        wait_s[phase_id(phases.at(index))] += waits.scopes[index].wait_s / ranks;
+    }
+    return wait_s;
 }
 
 std::vector<EquationWaits> waits_by_equation(const Profile& profile, const Waits& waits) {

@@ -10,13 +10,6 @@
 
 namespace foamscope::analysis {
 
-/// "equation U", "solver Ux"; other kinds go by their names.
-std::string label_of(format::ScopeKind kind, const std::string& name);
-
-/// The labels from below the root down to Profile::scopes[index], as in "equation U/solver Ux".
-/// The root has its own name.
-std::string scope_path(const Profile& profile, std::uint32_t index);
-
 /// The equation that a scope is part of, or empty. A linear solver that runs outside any equation
 /// stands for one.
 std::string equation_of(const Profile& profile, std::uint32_t index);
@@ -25,6 +18,9 @@ std::string equation_of(const Profile& profile, std::uint32_t index);
 /// but for the critical path.
 std::vector<ScopeWaits> waits_of_rows(const Profile& profile, const Waits& waits,
                                       const std::vector<ScopeRow>& rows);
+
+/// The mean rank's waiting, by the id of a Phase.
+std::map<std::string_view, double> waits_by_phase(const Profile& profile, const Waits& waits);
 
 struct EquationWaits {
     std::string equation;

@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -63,6 +64,13 @@ std::string percent(double part, double whole) {
     return whole > 0 ? fmt::format("{:.1f}%", 100 * part / whole) : "-";
 }
 
+std::string whole_percent(double part, double whole) {
+    if (!(whole > 0)) {
+        return "-";
+    }
+    return part > 0 && part < 0.005 * whole ? "<1%" : fmt::format("{:.0f}%", 100 * part / whole);
+}
+
 std::string count(std::optional<std::uint64_t> number) {
     return number ? fmt::format("{}", fmt::group_digits(*number)) : "-";
 }
@@ -80,6 +88,24 @@ std::string byte_size(std::optional<std::uint64_t> bytes) {
 
 std::string counted(std::uint64_t number, std::string_view noun) {
     return fmt::format("{} {}{}", count(number), noun, number == 1 ? "" : "s");
+}
+
+std::string listed(const std::vector<std::string>& items, std::string_view last) {
+    std::string text;
+    for (std::size_t index = 0; index < items.size(); ++index) {
+        text += index == 0 ? "" : index + 1 == items.size() ? last : ", ";
+        text += items[index];
+    }
+    return text;
+}
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+    std::vector<std::string_view> lines;
+    while (!text.empty()) {
+        lines.push_back(text.substr(0, text.find('\n')));
+        text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
+    }
+    return lines;
 }
 
 std::string utc_time(std::uint64_t unix_ns) {
