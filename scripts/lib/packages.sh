@@ -5,15 +5,16 @@ packages_for() {
     case $1 in
     analyzer)
         echo g++ cmake ninja-build pkg-config libzstd-dev libxxhash-dev libcli11-dev libfmt-dev \
-            nlohmann-json3-dev libopen-trace-format2-dev
+            nlohmann-json3-dev libopen-trace-format2-dev libjs-chart.js
         ;;
     build) echo "$(packages_for analyzer)" libhwloc-dev libpapi-dev ;;
     openmpi) echo libopenmpi-dev openmpi-bin ;;
     test)
         echo libgtest-dev libgmock-dev librapidcheck-dev gfortran m4 time ccache otf2-tools \
-            clang libclang-rt-dev python3-pytest python3-zstandard python3-xxhash util-linux mount
+            clang libclang-rt-dev python3-pytest python3-zstandard python3-xxhash util-linux mount \
+            iproute2 chromium chromium-driver python3-selenium
         ;;
-    lint) echo git clang-format clang-tidy shellcheck flake8 mypy ;;
+    lint) echo git clang-format clang-tidy shellcheck flake8 mypy eslint ;;
     benchmark) echo python3 eztrace libeztrace-dev valgrind ;;
     *) die "nothing is known about setting up '$1'; choose analyzer, build, test, lint or benchmark" ;;
     esac

@@ -1,0 +1,17 @@
+// A report's parts as HTML.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "analysis/render/document.h"
+
+namespace foamscope::analysis::html {
+
+/// Any bytes, as the text of an element or of a quoted attribute.
+std::string escaped(std::string_view text);
+
+std::string markup_of(std::span<const document::Part> parts);
+
+}  // namespace foamscope::analysis::html
