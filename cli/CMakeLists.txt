@@ -1,4 +1,4 @@
 add_executable(foamscope
-    capture_options.cpp main.cpp output_file.cpp progress_line.cpp report.cpp run.cpp)
-target_link_libraries(foamscope PRIVATE foamscope_analysis CLI11::CLI11)
+    capture_options.cpp export.cpp main.cpp output_file.cpp progress_line.cpp report.cpp run.cpp)
+target_link_libraries(foamscope PRIVATE foamscope_export CLI11::CLI11)
 install(TARGETS foamscope RUNTIME DESTINATION bin)

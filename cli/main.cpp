@@ -13,6 +13,7 @@ int run(int argc, char** argv) {
     app.set_version_flag("--version", "foamscope " FOAMSCOPE_VERSION);
     app.require_subcommand(0, 1);
     foamscope::cli::add_report(app);
+    foamscope::cli::add_export(app);
     // A program's own arguments reach it untouched; CLI11 would take "[a,b]" for a list.
     char** end = argv + argc;
     char** dashes = argc > 1 && argv[1] == std::string_view("run")
