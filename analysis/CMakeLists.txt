@@ -4,6 +4,9 @@ add_library(foamscope_analysis STATIC
     counters.cpp diagnosis.cpp hotspots.cpp)
 target_link_libraries(foamscope_analysis
     PUBLIC foamscope_format PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+if(FOAMSCOPE_TESTS OR FOAMSCOPE_FUZZ)
+    add_subdirectory(tests/generator)
+endif()
 foreach(part export findings html render trace)
     add_subdirectory(${part})
 endforeach()
