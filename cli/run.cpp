@@ -11,7 +11,7 @@
 
 #include "cli/commands.h"
 #include "format/location.h"
-#include "monitor/core/flush_interval.h"
+#include "monitor/core/options.h"
 #include "monitor/preload/environment.h"
 
 namespace foamscope::cli {
@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 struct RunOptions {
     std::string output = format::captures_folder;
-    double flush_interval_s = monitor::default_flush_interval_s;
+    std::array<std::string, monitor::option_table.size()> settings;
     std::vector<std::string> command;
 };
 
@@ -78,8 +78,12 @@ bool is_statically_linked(const fs::path& program) {
 }
 
 [[noreturn]] void run(RunOptions& options) {
-    if (!monitor::is_flush_interval(options.flush_interval_s)) {
-        throw std::runtime_error("--flush-interval must be a number of seconds from 0 to 86400");
+    for (std::size_t index = 0; index < options.settings.size(); ++index) {
+        const auto& option = monitor::option_table[index];
+        if (monitor::Options checked; !option.parse(checked, options.settings[index])) {
+            throw std::runtime_error(std::string(option.flag) + " must be " + option.expected);
+        }
+        setenv(option.variable, options.settings[index].c_str(), 1);
     }
     if (options.output.empty()) {
         throw std::runtime_error("--output must name a directory");
@@ -94,7 +98,6 @@ bool is_statically_linked(const fs::path& program) {
     }
     preload_monitor();
     setenv(preload::output_variable, fs::absolute(options.output).c_str(), 1);
-    setenv(preload::flush_interval_variable, std::to_string(options.flush_interval_s).c_str(), 1);
     setenv(preload::launched_pid_variable, std::to_string(getpid()).c_str(), 1);
 
     std::vector<char*> arguments;
@@ -114,11 +117,13 @@ void add_run(CLI::App& app, const std::vector<std::string>& after_dashes) {
     command->add_option("-o,--output", options->output, "The folder to make the capture in")
         ->type_name("DIR")
         ->capture_default_str();
-    command
-        ->add_option("--flush-interval", options->flush_interval_s,
-                     "The most seconds that a crash may lose")
-        ->type_name("SECONDS")
-        ->capture_default_str();
+    for (std::size_t index = 0; index < options->settings.size(); ++index) {
+        const auto& option = monitor::option_table[index];
+        options->settings[index] = option.fallback;
+        command->add_option(option.flag, options->settings[index], option.meaning)
+            ->type_name("VALUE")
+            ->capture_default_str();
+    }
     command->add_option("program", options->command, "The program and its arguments, after --");
     command->footer(
         "The exit status is the program's.\n\n"

@@ -1,6 +1,6 @@
 add_library(foamscope_monitor STATIC
     core/io_hooks.cpp core/machine.cpp core/monitor.cpp core/process.cpp core/recorder.cpp
-    core/scope_tree.cpp core/spool.cpp core/summary.cpp)
+    core/scope_tree.cpp core/spool.cpp core/summary.cpp core/trace_schedule.cpp core/tracer.cpp)
 target_link_libraries(foamscope_monitor
     PUBLIC foamscope_format foamscope_intercept PRIVATE PkgConfig::hwloc)
 add_subdirectory(probes)

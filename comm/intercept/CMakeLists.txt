@@ -1,5 +1,5 @@
 add_library(foamscope_intercept STATIC
-    loaded_objects.cpp mpi_hooks.cpp rebinder.cpp tally.cpp world_ranks.cpp)
+    communicators.cpp loaded_objects.cpp mpi_hooks.cpp rebinder.cpp tally.cpp)
 target_link_libraries(foamscope_intercept PRIVATE foamscope_mpi PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 if(FOAMSCOPE_TESTS)

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 // X(name without "MPI_", number of parameters, meter). The parameters' types come from mpi.h;
-// the meter, from meters_*.h, says how many bytes the call moves.
+// the meter, from meters_*.h, says how many bytes the call moves, and between whom.
 // clang-format off
 #define FOAMSCOPE_MPI_CALLS(X) \
     X(Send, 6, Send)                  X(Isend, 7, Send)            X(Send_init, 7, SendInit)  \
@@ -16,8 +16,8 @@
     X(Recv, 7, Recv)                  X(Irecv, 7, Irecv)           X(Recv_init, 7, RecvInit)  \
     X(Mrecv, 5, Recv)                 X(Imrecv, 5, Irecv)                                     \
     X(Sendrecv, 12, Sendrecv)         X(Sendrecv_replace, 9, Sendrecv)                        \
-    X(Probe, 4, None)                 X(Iprobe, 5, None)                                      \
-    X(Mprobe, 5, None)                X(Improbe, 6, None)                                     \
+    X(Probe, 4, Probe)                X(Iprobe, 5, Probe)                                     \
+    X(Mprobe, 5, Mprobe)              X(Improbe, 6, Mprobe)                                   \
     X(Start, 1, Start)                X(Startall, 2, Start)                                   \
     X(Wait, 2, CompleteOne)           X(Test, 3, CompleteOne)                                 \
     X(Waitany, 4, CompleteAny)        X(Testany, 5, CompleteAny)                              \
@@ -25,12 +25,12 @@
     X(Waitsome, 5, CompleteSome)      X(Testsome, 5, CompleteSome)                            \
     X(Request_get_status, 3, None)    X(Request_free, 1, RequestFree)                         \
     X(Cancel, 1, None)                X(Buffer_detach, 2, None)                               \
-    X(Barrier, 1, None)               X(Ibarrier, 2, None)                                    \
+    X(Barrier, 1, Barrier)            X(Ibarrier, 2, Barrier)                                 \
     X(Bcast, 5, Bcast)                X(Ibcast, 6, Bcast)                                     \
     X(Reduce, 7, Reduce)              X(Ireduce, 8, Reduce)                                   \
     X(Allreduce, 6, Allreduce)        X(Iallreduce, 7, Allreduce)                             \
-    X(Scan, 6, Allreduce)             X(Iscan, 7, Allreduce)                                  \
-    X(Exscan, 6, Allreduce)           X(Iexscan, 7, Allreduce)                                \
+    X(Scan, 6, Scan)                  X(Iscan, 7, Scan)                                       \
+    X(Exscan, 6, Scan)                X(Iexscan, 7, Scan)                                     \
     X(Gather, 8, Gather)              X(Igather, 9, Gather)                                   \
     X(Gatherv, 9, Gather)             X(Igatherv, 10, Gather)                                 \
     X(Scatter, 8, Scatter)            X(Iscatter, 9, Scatter)                                 \
@@ -47,12 +47,13 @@
     X(Neighbor_alltoall, 7, NeighborAlltoall)  X(Ineighbor_alltoall, 8, NeighborAlltoall)     \
     X(Neighbor_alltoallv, 9, NeighborAlltoall) X(Ineighbor_alltoallv, 10, NeighborAlltoall)   \
     X(Neighbor_alltoallw, 9, NeighborAlltoall) X(Ineighbor_alltoallw, 10, NeighborAlltoall)   \
-    X(Comm_dup, 2, None)              X(Comm_idup, 3, None)        X(Comm_dup_with_info, 3, None) \
-    X(Comm_create, 3, None)           X(Comm_create_group, 4, None)                           \
-    X(Comm_split, 4, None)            X(Comm_split_type, 5, None)  X(Comm_free, 1, None)      \
-    X(Intercomm_create, 6, None)      X(Intercomm_merge, 3, None)                             \
-    X(Cart_create, 6, None)           X(Cart_sub, 3, None)         X(Graph_create, 6, None)   \
-    X(Dist_graph_create, 9, None)     X(Dist_graph_create_adjacent, 10, None)
+    X(Comm_dup, 2, NewComm)           X(Comm_idup, 3, None)        X(Comm_free, 1, None)      \
+    X(Comm_dup_with_info, 3, NewComm) X(Comm_create, 3, NewComm)                              \
+    X(Comm_create_group, 4, NewGroupComm)      X(Comm_split, 4, NewComm)                      \
+    X(Comm_split_type, 5, NewComm)    X(Intercomm_create, 6, NewComm)                         \
+    X(Intercomm_merge, 3, NewComm)    X(Cart_create, 6, NewComm)   X(Cart_sub, 3, NewComm)    \
+    X(Graph_create, 6, NewComm)       X(Dist_graph_create, 9, NewComm)                        \
+    X(Dist_graph_create_adjacent, 10, NewComm)
 // clang-format on
 
 namespace foamscope::intercept {

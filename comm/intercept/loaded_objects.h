@@ -7,6 +7,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace foamscope::intercept {
@@ -57,6 +58,10 @@ private:
     const LoadedObject& object_;
     std::span<std::byte> unprotected_;
 };
+
+inline std::string_view file_name_of(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+}
 
 /// The program comes first.
 std::vector<LoadedObject> loaded_objects();

@@ -1,12 +1,15 @@
 // Meters of collectives: each books the bytes that this rank contributes, or for a broadcast or
 // scatter, its own copy. `after` runs once the call has succeeded, and reads only the arguments
 // that MPI calls significant on this rank. Its trailing `auto...` takes the request of the
-// non-blocking form.
+// non-blocking form. `pattern` says who waits for whom.
 #pragma once
 
 #include <mpi.h>
 
+#include <tuple>
+
 #include "comm/intercept/sink.h"
+#include "comm/intercept/tickets.h"
 
 namespace foamscope::intercept::meter {
 
@@ -70,7 +73,15 @@ inline std::uint64_t bytes_of_blocks(int blocks, const int* counts, const MPI_Da
     return bytes;
 }
 
+struct Barrier {
+    static constexpr Pattern pattern = Pattern::all_to_all;
+
+    static void after(auto /*sink*/, auto... /*arguments*/) {}
+};
+
 struct Bcast {
+    static constexpr Pattern pattern = Pattern::from_root;
+
     static void after(auto sink, void* /*buffer*/, int count, MPI_Datatype type, int root,
                       auto... /*rest*/) {
         if (root != MPI_PROC_NULL) {
@@ -80,6 +91,8 @@ struct Bcast {
 };
 
 struct Reduce {
+    static constexpr Pattern pattern = Pattern::to_root;
+
     static void after(auto sink, const void* /*in*/, void* /*out*/, int count, MPI_Datatype type,
                       MPI_Op /*op*/, int root, auto... /*rest*/) {
         if (has_block(root)) {
@@ -89,13 +102,21 @@ struct Reduce {
 };
 
 struct Allreduce {
+    static constexpr Pattern pattern = Pattern::all_to_all;
+
     static void after(auto sink, const void* /*in*/, void* /*out*/, int count, MPI_Datatype type,
                       auto... /*rest*/) {
         sink.moved(bytes_of(count, type));
     }
 };
 
+struct Scan : Allreduce {
+    static constexpr Pattern pattern = Pattern::neighbours;
+};
+
 struct ReduceScatter {
+    static constexpr Pattern pattern = Pattern::neighbours;
+
     static void after(auto sink, const void* /*in*/, void* /*out*/, auto counts, MPI_Datatype type,
                       MPI_Op /*op*/, MPI_Comm comm, auto... /*request*/) {
         sink.moved(bytes_of_blocks(local_size(comm), counts, type));
@@ -103,6 +124,8 @@ struct ReduceScatter {
 };
 
 struct Gather {
+    static constexpr Pattern pattern = Pattern::to_root;
+
     static void after(auto sink, const void* in, int in_count, MPI_Datatype in_type, void* /*out*/,
                       int out_count, MPI_Datatype out_type, int root, auto... /*rest*/) {
         if (has_block(root)) {
@@ -121,6 +144,8 @@ struct Gather {
 };
 
 struct Scatter {
+    static constexpr Pattern pattern = Pattern::from_root;
+
     static void after(auto sink, const void* /*in*/, int in_count, MPI_Datatype in_type, void* out,
                       int out_count, MPI_Datatype out_type, int root, auto... /*rest*/) {
         if (has_block(root)) {
@@ -139,6 +164,8 @@ struct Scatter {
 };
 
 struct Allgather {
+    static constexpr Pattern pattern = Pattern::neighbours;
+
     static void after(auto sink, const void* in, int in_count, MPI_Datatype in_type, void* /*out*/,
                       int out_count, MPI_Datatype out_type, auto... /*rest*/) {
         sink.moved(in == MPI_IN_PLACE ? bytes_of(out_count, out_type)
@@ -154,6 +181,8 @@ struct Allgather {
 
 template <int (*Partners)(MPI_Comm)>
 struct ToEachPartner {
+    static constexpr Pattern pattern = Pattern::neighbours;
+
     static void after(auto sink, const void* in, int in_count, MPI_Datatype in_type, void* /*out*/,
                       int out_count, MPI_Datatype out_type, MPI_Comm comm, auto... /*request*/) {
         sink.moved(in == MPI_IN_PLACE ? bytes_of_blocks(Partners(comm), out_count, out_type)
@@ -169,5 +198,23 @@ struct ToEachPartner {
 
 using Alltoall = ToEachPartner<remote_size>;
 using NeighborAlltoall = ToEachPartner<out_degree>;
+
+/// For a call that only the new communicator's members make.
+struct NewGroupComm {
+    static void after(auto sink, auto... arguments) {
+        if (sink.on_owner_thread) {
+            communicator_made(*std::get<sizeof...(arguments) - 1>(std::tie(arguments...)));
+        }
+    }
+};
+
+struct NewComm {
+    static void after(auto sink, MPI_Comm parent, auto... rest) {
+        if (sink.on_owner_thread) {
+            note_start(collective_ticket(Pattern::neighbours, parent, 0), 0);
+        }
+        NewGroupComm::after(sink, rest...);
+    }
+};
 
 }  // namespace foamscope::intercept::meter

@@ -50,18 +50,37 @@ public:
         if (request == nullptr || !request->awaited) {
             return;
         }
-        int cancelled = 0;
-        PMPI_Test_cancelled(&status, &cancelled);
-        if (cancelled == 0) {
-            book_arrival(OwnerSink{request->call}, status);
+        if (request->receives()) {
+            received(*request, status);
+        } else {
+            trace_log.note(request->ticket, Stage::finishes, request->bytes);
         }
         settle(*request);
     }
 
 private:
+    static void received(const Request& request, const MPI_Status& status) {
+        int cancelled = 0;
+        PMPI_Test_cancelled(&status, &cancelled);
+        const bool has_ticket = request.ticket.channel.kind != Channel::Kind::none;
+        if (cancelled != 0) {
+            if (has_ticket) {
+                --channels.count(request.ticket.channel);
+            }
+            return;
+        }
+        const auto bytes = book_arrival(OwnerSink{request.call}, status);
+        if (has_ticket) {
+            trace_log.note(request.ticket, Stage::finishes, bytes);
+        } else if (request.epoch == communicator_epoch() ||
+                   request.comm == bits_of(MPI_COMM_WORLD)) {
+            note_arrival(handle_of<MPI_Comm>(request.comm), status, bytes);
+        }
+    }
+
     static void settle(Request& request) {
         request.awaited = false;
-        if (request.kind == Request::Kind::receive) {
+        if (request.kind == Request::Kind::receive || request.kind == Request::Kind::traced) {
             requests.erase(request.handle);
         }
     }
@@ -69,7 +88,9 @@ private:
     static void give_up(MPI_Request handle) {
         auto* request = requests.find(bits_of(handle));
         if (request != nullptr && request->awaited) {
-            OwnerSink{request->call}.moved(request->bytes);
+            if (request->receives()) {
+                OwnerSink{request->call}.moved(request->bytes);
+            }
             settle(*request);
         }
     }

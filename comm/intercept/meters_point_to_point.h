@@ -8,21 +8,51 @@
 
 #include "comm/intercept/requests.h"
 #include "comm/intercept/sink.h"
+#include "comm/intercept/tickets.h"
 
 namespace foamscope::intercept::meter {
 
-/// Books what a finished receive really got, which may be less than its buffer.
-void book_arrival(auto sink, const MPI_Status& status) {
-    if (status.MPI_SOURCE >= 0) {
-        // The quicker query is limited to 2 GiB.
-        int count = 0;
-        PMPI_Get_count(&status, MPI_BYTE, &count);
-        MPI_Count bytes = count;
-        if (count == MPI_UNDEFINED) {
-            PMPI_Get_elements_x(&status, MPI_BYTE, &bytes);
-        }
-        sink.moved(static_cast<std::uint64_t>(std::max<MPI_Count>(bytes, 0)));
+inline std::uint64_t bytes_in(const MPI_Status& status) {
+    // The quicker query is limited to 2 GiB.
+    int count = 0;
+    PMPI_Get_count(&status, MPI_BYTE, &count);
+    MPI_Count bytes = count;
+    if (count == MPI_UNDEFINED) {
+        PMPI_Get_elements_x(&status, MPI_BYTE, &bytes);
     }
+    return static_cast<std::uint64_t>(std::max<MPI_Count>(bytes, 0));
+}
+
+/// Books and returns what a finished receive really got, which may be less than its buffer.
+std::uint64_t book_arrival(auto sink, const MPI_Status& status) {
+    if (status.MPI_SOURCE < 0) {
+        return 0;
+    }
+    const auto bytes = bytes_in(status);
+    sink.moved(bytes);
+    return bytes;
+}
+
+/// For a message that gets its number only now that it has come. A probe leaves it to the next.
+inline void note_arrival(MPI_Comm comm, const MPI_Status& status, std::uint64_t bytes,
+                         Role role = Role::receiver) {
+    if (status.MPI_SOURCE >= 0) {
+        const auto from =
+            channel_of(Channel::Kind::receives, comm, status.MPI_SOURCE, status.MPI_TAG);
+        auto& count = channels.count(from);
+        trace_log.note({from, role == Role::prober ? count : count++, role}, Stage::both, bytes);
+    }
+}
+
+/// Makes a call whose last argument is a status, and hands that to `use` even if it is not wanted.
+int with_status(auto use, auto call, MPI_Status* status, auto... arguments) {
+    MPI_Status own;
+    status = status == MPI_STATUS_IGNORE ? &own : status;
+    const int result = call(arguments..., status);
+    if (result == MPI_SUCCESS) {
+        use(*status);
+    }
+    return result;
 }
 
 struct None {
@@ -31,86 +61,171 @@ struct None {
 
 struct Send {
     static void after(auto sink, const void* /*buffer*/, int count, MPI_Datatype type, int to,
-                      int /*tag*/, MPI_Comm comm, auto... /*request*/) {
-        if (to != MPI_PROC_NULL) {
-            sink.sent(bytes_of(count, type), sink.world_rank(comm, to));
+                      int tag, MPI_Comm comm, auto*... request) {
+        if (to == MPI_PROC_NULL) {
+            return;
+        }
+        const auto bytes = bytes_of(count, type);
+        if (sink.on_owner_thread) {
+            const auto channel = channel_of(Channel::Kind::sends, comm, to, tag);
+            sink.sent(bytes, channel.peer);
+            note_start(Ticket::draw(channel, Role::sender), bytes, request...);
+        } else {
+            const int peer = comm == MPI_COMM_WORLD ? to : look_up_world_rank(comm, to);
+            sink.sent(bytes, static_cast<std::uint32_t>(peer));
         }
     }
 };
 
 struct Sendrecv {
-    static void after(auto sink, const void* buffer, int count, MPI_Datatype type, int to, int tag,
-                      void* /*in*/, int /*in_count*/, MPI_Datatype /*in_type*/, int /*from*/,
-                      int /*in_tag*/, MPI_Comm comm, MPI_Status* /*status*/) {
-        Send::after(sink, buffer, count, type, to, tag, comm);
+    static auto book(auto sink, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
+        return [=](const MPI_Status& status) {
+            Send::after(sink, nullptr, count, type, to, tag, comm);
+            if (sink.on_owner_thread && status.MPI_SOURCE >= 0) {
+                note_arrival(comm, status, bytes_in(status));
+            }
+        };
     }
-    static void after(auto sink, const void* buffer, int count, MPI_Datatype type, int to, int tag,
-                      int /*from*/, int /*in_tag*/, MPI_Comm comm, MPI_Status* /*status*/) {
-        Send::after(sink, buffer, count, type, to, tag, comm);
+    static int around(auto sink, auto call, const void* out, int count, MPI_Datatype type, int to,
+                      int tag, void* in, int in_count, MPI_Datatype in_type, int from, int in_tag,
+                      MPI_Comm comm, MPI_Status* status) {
+        return with_status(book(sink, count, type, to, tag, comm), call, status, out, count, type,
+                           to, tag, in, in_count, in_type, from, in_tag, comm);
+    }
+    static int around(auto sink, auto call, void* buffer, int count, MPI_Datatype type, int to,
+                      int tag, int from, int in_tag, MPI_Comm comm, MPI_Status* status) {
+        return with_status(book(sink, count, type, to, tag, comm), call, status, buffer, count,
+                           type, to, tag, from, in_tag, comm);
     }
 };
 
 struct Recv {
-    static int receive(auto sink, auto call, MPI_Status* status, auto... arguments) {
-        MPI_Status own;
-        status = status == MPI_STATUS_IGNORE ? &own : status;
-        const int result = call(arguments..., status);
-        if (result == MPI_SUCCESS) {
-            book_arrival(sink, *status);
-        }
-        return result;
-    }
     static int around(auto sink, auto call, void* buffer, int count, MPI_Datatype type, int from,
                       int tag, MPI_Comm comm, MPI_Status* status) {
-        return receive(sink, call, status, buffer, count, type, from, tag, comm);
+        const auto book = [=](const MPI_Status& arrived) {
+            const auto bytes = book_arrival(sink, arrived);
+            if (sink.on_owner_thread) {
+                note_arrival(comm, arrived, bytes);
+            }
+        };
+        return with_status(book, call, status, buffer, count, type, from, tag, comm);
     }
     static int around(auto sink, auto call, void* buffer, int count, MPI_Datatype type,
                       MPI_Message* message, MPI_Status* status) {
-        return receive(sink, call, status, buffer, count, type, message);
+        const auto book = [=](const MPI_Status& arrived) { book_arrival(sink, arrived); };
+        return with_status(book, call, status, buffer, count, type, message);
     }
 };
+
+/// A matched probe takes its message, so it is the trace's receiver.
+template <Role TheRole>
+struct Probing {
+    static auto note(auto sink, MPI_Comm comm, const int* found) {
+        return [=](const MPI_Status& status) {
+            if (sink.on_owner_thread && (found == nullptr || *found != 0) &&
+                status.MPI_SOURCE >= 0) {
+                note_arrival(comm, status, bytes_in(status), TheRole);
+            }
+        };
+    }
+};
+
+struct Probe : Probing<Role::prober> {
+    static int around(auto sink, auto call, int from, int tag, MPI_Comm comm, MPI_Status* status) {
+        return with_status(note(sink, comm, nullptr), call, status, from, tag, comm);
+    }
+    static int around(auto sink, auto call, int from, int tag, MPI_Comm comm, int* found,
+                      MPI_Status* status) {
+        return with_status(note(sink, comm, found), call, status, from, tag, comm, found);
+    }
+};
+
+struct Mprobe : Probing<Role::receiver> {
+    static int around(auto sink, auto call, int from, int tag, MPI_Comm comm, MPI_Message* message,
+                      MPI_Status* status) {
+        return with_status(note(sink, comm, nullptr), call, status, from, tag, comm, message);
+    }
+    static int around(auto sink, auto call, int from, int tag, MPI_Comm comm, int* found,
+                      MPI_Message* message, MPI_Status* status) {
+        return with_status(note(sink, comm, found), call, status, from, tag, comm, found, message);
+    }
+};
+
+inline Request receive_request(MPI_Request handle, std::uint64_t bytes, int from, int tag,
+                               MPI_Comm comm) {
+    Request request{.handle = bits_of(handle), .bytes = bytes, .kind = Request::Kind::receive};
+    if (from == MPI_ANY_SOURCE || tag == MPI_ANY_TAG) {
+        cached_communicator(comm);  // From now on, freeing it changes the epoch.
+        request.comm = bits_of(comm);
+        request.epoch = communicator_epoch();
+    } else {
+        request.ticket.channel = channel_of(Channel::Kind::receives, comm, from, tag);
+    }
+    return request;
+}
 
 /// The bytes are booked when the request completes. One that cannot be followed that far counts
 /// at its posted size.
 struct Irecv {
-    static void post(auto sink, int count, MPI_Datatype type, MPI_Request request) {
-        const auto posted = bytes_of(count, type);
-        if (!sink.on_owner_thread || !requests.put({.handle = bits_of(request),
-                                                    .bytes = posted,
-                                                    .kind = Request::Kind::receive,
-                                                    .call = sink.call,
-                                                    .awaited = true})) {
-            sink.moved(posted);
+    static void post(Request& request, Call call) {
+        request.call = call;
+        request.awaited = true;
+        if (request.ticket.channel.kind != Channel::Kind::none) {
+            request.ticket = Ticket::draw(request.ticket.channel, Role::receiver);
+            trace_log.note(request.ticket, Stage::starts, 0);
         }
     }
-    static void after(auto sink, void* /*buffer*/, int count, MPI_Datatype type, int from,
-                      int /*tag*/, MPI_Comm /*comm*/, MPI_Request* request) {
-        if (from != MPI_PROC_NULL) {
-            post(sink, count, type, *request);
+    static void follow(auto sink, Request&& request) {
+        post(request, sink.call);
+        if (!requests.put(request)) {
+            sink.moved(request.bytes);
+        }
+    }
+    static void after(auto sink, void* /*buffer*/, int count, MPI_Datatype type, int from, int tag,
+                      MPI_Comm comm, MPI_Request* request) {
+        if (from == MPI_PROC_NULL) {
+            return;
+        }
+        if (sink.on_owner_thread) {
+            follow(sink, receive_request(*request, bytes_of(count, type), from, tag, comm));
+        } else {
+            sink.moved(bytes_of(count, type));
         }
     }
     static void after(auto sink, void* /*buffer*/, int count, MPI_Datatype type,
                       MPI_Message* /*message*/, MPI_Request* request) {
-        post(sink, count, type, *request);
-    }
-};
-
-template <Request::Kind Kind>
-struct Init {
-    static void after(auto sink, const void* /*buffer*/, int count, MPI_Datatype type, int peer,
-                      int /*tag*/, MPI_Comm comm, MPI_Request* request) {
-        if (sink.on_owner_thread && peer != MPI_PROC_NULL) {
-            const bool sends = Kind == Request::Kind::persistent_send;
-            requests.put({.handle = bits_of(*request),
+        if (sink.on_owner_thread) {
+            follow(sink, {.handle = bits_of(*request),
                           .bytes = bytes_of(count, type),
-                          .world_rank = sends ? sink.world_rank(comm, peer) : -1,
-                          .kind = Kind});
+                          .kind = Request::Kind::receive});
+        } else {
+            sink.moved(bytes_of(count, type));
         }
     }
 };
 
-using SendInit = Init<Request::Kind::persistent_send>;
-using RecvInit = Init<Request::Kind::persistent_receive>;
+struct SendInit {
+    static void after(auto sink, const void* /*buffer*/, int count, MPI_Datatype type, int to,
+                      int tag, MPI_Comm comm, MPI_Request* request) {
+        if (sink.on_owner_thread && to != MPI_PROC_NULL) {
+            requests.put({.handle = bits_of(*request),
+                          .bytes = bytes_of(count, type),
+                          .ticket = {channel_of(Channel::Kind::sends, comm, to, tag)},
+                          .kind = Request::Kind::persistent_send});
+        }
+    }
+};
+
+struct RecvInit {
+    static void after(auto sink, const void* /*buffer*/, int count, MPI_Datatype type, int from,
+                      int tag, MPI_Comm comm, MPI_Request* handle) {
+        if (sink.on_owner_thread && from != MPI_PROC_NULL) {
+            auto request = receive_request(*handle, bytes_of(count, type), from, tag, comm);
+            request.kind = Request::Kind::persistent_receive;
+            requests.put(request);
+        }
+    }
+};
 
 struct Start {
     static void restart(OwnerSink sink, MPI_Request before, MPI_Request after) {
@@ -119,10 +234,12 @@ struct Start {
             return;
         }
         if (known->kind == Request::Kind::persistent_send) {
-            sink.sent(known->bytes, known->world_rank);
-        } else {
-            known->call = sink.call;
+            sink.sent(known->bytes, known->ticket.channel.peer);
+            known->ticket = Ticket::draw(known->ticket.channel, Role::sender);
             known->awaited = true;
+            trace_log.note(known->ticket, Stage::starts, known->bytes);
+        } else {
+            Irecv::post(*known, sink.call);
         }
         // Open MPI swaps the handle of a request whose last use is still in flight.
         if (after != before) {

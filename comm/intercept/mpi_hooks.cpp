@@ -13,7 +13,7 @@ namespace {
 bool several_mpis_are_loaded() {
     std::set<void*> definitions;
     for (const auto& object : loaded_objects()) {
-        if (!object.path.substr(object.path.rfind('/') + 1).starts_with("libmpi")) {
+        if (!file_name_of(object.path).starts_with("libmpi")) {
             continue;
         }
         if (void* library = dlopen(object.path.c_str(), RTLD_LAZY | RTLD_NOLOAD)) {

@@ -6,18 +6,32 @@
 #include <cstdint>
 
 #include "comm/intercept/calls.h"
+#include "comm/intercept/trace_log.h"
 
 namespace foamscope::intercept {
 
 struct Request {
-    enum class Kind : std::uint8_t { none, receive, persistent_receive, persistent_send };
+    enum class Kind : std::uint8_t {
+        none,
+        receive,
+        persistent_receive,
+        persistent_send,
+        traced,  ///< A send or collective, which only a trace needs to see finish.
+    };
 
     std::uintptr_t handle = 0;
     std::uint64_t bytes = 0;  ///< As posted.
-    int world_rank = 0;       ///< The destination of a persistent send.
+    Ticket ticket{};          ///< Its channel's kind is none until the sender and tag are known.
+    /// For a receive from any source or with any tag: its communicator, and the epoch of that.
+    std::uintptr_t comm = 0;
+    std::uint64_t epoch = 0;
     Kind kind = Kind::none;
     Call call{};           ///< The call that the arriving bytes are booked to.
-    bool awaited = false;  ///< A receive is under way.
+    bool awaited = false;  ///< It is under way, and its end is of interest.
+
+    [[nodiscard]] bool receives() const {
+        return kind == Kind::receive || kind == Kind::persistent_receive;
+    }
 };
 
 /// A fixed hash table with linear probing.
@@ -26,6 +40,7 @@ public:
     static constexpr std::size_t capacity = 4096;
 
     [[nodiscard]] bool empty() const { return size_ == 0; }
+    [[nodiscard]] std::size_t size() const { return size_; }
 
     Request* find(std::uintptr_t handle) {
         auto& slot = slots_[locate(handle)];

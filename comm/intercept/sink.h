@@ -9,7 +9,6 @@
 #include <cstdint>
 
 #include "comm/intercept/tally.h"
-#include "comm/intercept/world_ranks.h"
 
 namespace foamscope::intercept {
 
@@ -39,13 +38,6 @@ struct Sink {
         }
     }
 
-    static int world_rank(MPI_Comm comm, int rank) {
-        if (comm == MPI_COMM_WORLD) {
-            return rank;
-        }
-        return OnOwnerThread ? cached_world_rank(comm, rank) : look_up_world_rank(comm, rank);
-    }
-
     void moved(std::uint64_t bytes) const {
         auto& counters = traffic().calls[index_of(call)];
         add(counters.sizes[std::min<std::size_t>(std::bit_width(bytes), size_buckets - 1)], 1);
@@ -53,12 +45,12 @@ struct Sink {
         add(counters.messages, 1);
     }
 
-    void sent(std::uint64_t bytes, int to_world_rank) const {
+    void sent(std::uint64_t bytes, std::uint32_t to_world_rank) const {
         moved(bytes);
         const auto peers = traffic().peers;
-        if (const auto peer = static_cast<std::size_t>(to_world_rank); peer < peers.size()) {
-            add(peers[peer].messages, 1);
-            add(peers[peer].bytes, bytes);
+        if (to_world_rank < peers.size()) {
+            add(peers[to_world_rank].messages, 1);
+            add(peers[to_world_rank].bytes, bytes);
         }
     }
 };

@@ -8,6 +8,8 @@ namespace foamscope::intercept {
 
 constinit Tally tally;
 constinit RequestTable requests;
+constinit ChannelTable channels;
+constinit TraceLog trace_log;
 
 void start_tally(std::size_t world_size) {
     for (auto* traffic : {&tally.own, &tally.shared}) {
@@ -19,6 +21,7 @@ void start_tally(std::size_t world_size) {
         std::fill(traffic->peers.begin(), traffic->peers.end(), PeerCounters{});
     }
     requests.clear();
+    channels.reset(world_size);
     tally.owner.store(pthread_self(), std::memory_order_release);
 }
 

@@ -33,15 +33,20 @@ struct Wrapper<TheCall, Meter, int(Parameters...)> {
             return untimed(arguments...);
         }
         const Raised busy(tally.busy);
+        std::uint64_t begin = 0;
         std::uint64_t end = 0;
-        const auto timed = [&end](Parameters... passed) {
-            const auto begin = ticks();
+        const auto timed = [&begin, &end](Parameters... passed) {
+            begin = ticks();
             const int code = next(passed...);
             end = ticks();
             book_call(TheCall, elapsed(begin, end));
+            trace_log.call_returned(begin, end);
             return code;
         };
         const int result = metered(OwnerSink{TheCall}, timed, arguments...);
+        if (trace_log.is_on) [[unlikely]] {
+            trace_log.add_call(TheCall, begin, end);
+        }
         if (end >= tally.deadline) [[unlikely]] {
             tally.on_deadline();
         }
@@ -49,6 +54,10 @@ struct Wrapper<TheCall, Meter, int(Parameters...)> {
     }
 
 private:
+    static constexpr auto last = sizeof...(Parameters) - 1;
+    static constexpr bool ends_in_request =
+        last > 0 && std::is_same_v<Parameter<last>, MPI_Request*>;
+
     static int next(Parameters... arguments) {
         return reinterpret_cast<int (*)(Parameters...)>(next_call[index_of(TheCall)])(arguments...);
     }
@@ -69,7 +78,7 @@ private:
             const int result = invoke(arguments...);
             if (result == MPI_SUCCESS) {
                 forget_old_request(sink, arguments...);
-                Meter::after(sink, arguments...);
+                after(sink, arguments...);
             }
             return result;
         } else {
@@ -77,14 +86,37 @@ private:
         }
     }
 
+    // A collective's arguments end in its root, if it has one, its communicator and its request.
+    static void after(auto sink, Parameters... arguments) {
+        if constexpr (decltype(sink)::on_owner_thread && requires { Meter::pattern; }) {
+            const auto& booked = tally.own.calls[index_of(TheCall)].bytes;
+            const auto before = booked;
+            Meter::after(sink, arguments...);
+            const auto all = std::tie(arguments...);
+            constexpr auto comm = ends_in_request ? last - 1 : last;
+            int root = 0;
+            if constexpr (Meter::pattern == Pattern::from_root ||
+                          Meter::pattern == Pattern::to_root) {
+                root = std::get<comm - 1>(all);
+            }
+            const auto ticket = collective_ticket(Meter::pattern, std::get<comm>(all), root);
+            if constexpr (ends_in_request) {
+                note_start(ticket, booked - before, std::get<last>(all));
+            } else {
+                note_start(ticket, booked - before);
+            }
+        } else {
+            Meter::after(sink, arguments...);
+        }
+    }
+
     // MPI uses handles again, and the request that last had this one may have ended out of our
     // sight: on another thread, or through PMPI.
     static void forget_old_request([[maybe_unused]] auto sink,
                                    [[maybe_unused]] Parameters... arguments) {
-        constexpr auto last = sizeof...(Parameters) - 1;
         // In MPICH, MPI_Request* is also the type of a pointer to a flag or a communicator. To
         // look one of those up is harmless, since each kind of handle has its own range.
-        if constexpr (last > 0 && std::is_same_v<Parameter<last>, MPI_Request*>) {
+        if constexpr (ends_in_request) {
             if (sink.on_owner_thread && !requests.empty()) {
                 requests.erase(bits_of(*std::get<last>(std::tie(arguments...))));
             }

@@ -116,7 +116,7 @@ std::vector<intercept::Hook> io_hooks() {
 std::uint64_t take_written_bytes() { return written_bytes.exchange(0); }
 
 bool is_monitored_object(std::string_view path) {
-    const auto name = path.substr(path.rfind('/') + 1);
+    const auto name = intercept::file_name_of(path);
     return !name.starts_with("libc.so") && !name.starts_with("ld-") &&
            !name.starts_with("libfoamScope.so") && !name.starts_with("libfoamscope-preload.so");
 }

@@ -19,6 +19,16 @@ namespace {
 std::atomic<Spool*> open_spool{nullptr};
 std::atomic<const char*> reason_at_exit{format::end_reason::exited};
 
+// Each block of samples names its functions anew, so they are not written more often.
+constexpr std::uint64_t samples_interval_ns = 10'000'000'000;
+
+Monitor* running = nullptr;
+
+// Scopes that open inside an MPI call, in a user's reduction or error handler, are not recorded.
+Monitor* monitor_of_this_thread() {
+    return intercept::on_owner_thread() && !intercept::tally.busy ? running : nullptr;
+}
+
 void finish_open_spool(const char* reason) {
     if (auto* spool = open_spool.exchange(nullptr)) {
         spool->finish(reason);
@@ -47,7 +57,7 @@ format::Section describe_rank(const Setup& setup) {
 
 }  // namespace
 
-Monitor::Monitor(Setup setup) noexcept {
+Monitor::Monitor(Setup setup) noexcept : has_steps_(setup.has_steps) {
     const Untrapped untrapped;
     if (!setup.directory.empty()) {
         attempt([&] { open_capture(setup); });
@@ -57,9 +67,13 @@ Monitor::Monitor(Setup setup) noexcept {
         recorder_.emplace();
         recording_ = true;
     });
+    running = this;
 }
 
-Monitor::~Monitor() { finish(format::end_reason::stopped); }
+Monitor::~Monitor() {
+    finish(format::end_reason::stopped);
+    running = nullptr;
+}
 
 void Monitor::open_capture(Setup& setup) {
     // Without a shared file system, the directory is new on this host.
@@ -70,8 +84,17 @@ void Monitor::open_capture(Setup& setup) {
         setup.facts.push_back(describe_host());
     }
     setup.facts.push_back(describe_rank(setup));
-    spool_.emplace(file, setup.origin, setup.flush_interval);
+    const auto& options = setup.options;
+    probes_.emplace(options.probes);
+    warning_ = probes_->warning();
+    setup.facts.back().entries.merge(probes_->facts());
+    spool_.emplace(file, setup.origin, options.flush_interval);
     spool_->add(setup.facts);
+    // A single rank waits for nobody, but its scopes can still be wanted on a timeline.
+    if (options.trace == TraceMode::all ||
+        (options.trace == TraceMode::sampled && setup.origin.ranks > 1)) {
+        tracer_.emplace(options, *spool_);
+    }
 
     reason_at_exit = format::end_reason::exited;
     open_spool = &*spool_;
@@ -92,12 +115,30 @@ void Monitor::record(auto action) noexcept {
 }
 
 void Monitor::enter(const void* token, format::ScopeKind kind, std::string_view name) noexcept {
-    record([&] { recorder_->scope_tree().enter(token, kind, name, Reading::now()); });
+    record([&] {
+        const auto now = Reading::now();
+        recorder_->scope_tree().enter(token, kind, name, now);
+        follow_scope(now.ticks);
+    });
 }
 
 void Monitor::leave(const void* token) noexcept {
     if (recording_ && recorder_->scope_tree().is_open(token)) {
-        recorder_->scope_tree().leave(token, Reading::now());
+        const auto now = Reading::now();
+        recorder_->scope_tree().leave(token, now);
+        follow_scope(now.ticks);
+    }
+}
+
+void Monitor::follow_scope(std::uint64_t ticks) noexcept {
+    const auto& tree = recorder_->scope_tree();
+    if (tracer_ && scope_ != tree.current()) {
+        scope_ = tree.current();
+        tracer_->scope_changed(scope_, ticks);
+    }
+    if (probes_ && phase_ != tree.current_phase()) {
+        phase_ = tree.current_phase();
+        probes_->enter_phase(phase_);
     }
 }
 
@@ -109,15 +150,44 @@ void Monitor::add(const Solve& solve) noexcept {
     record([&] { recorder_->add(solve); });
 }
 
-void Monitor::close_record(format::RecordKind kind, std::span<const format::Cell> gauges) noexcept {
+void Monitor::close_record(format::RecordKind kind, std::vector<format::Cell> gauges,
+                           std::optional<std::uint64_t> steps_left) noexcept {
     record([&] {
         reason_at_exit = format::end_reason::exited;
+        if (probes_) {
+            probes_->close_record(records_, gauges);
+        }
+        ++records_;
         const auto cells = recorder_->close(kind, gauges);
+        if (tracer_ && has_steps_) {
+            tracer_->begin_step(records_, steps_left);
+        } else if (tracer_ && kind == format::RecordKind::startup) {
+            tracer_->begin_slices();
+        }
         ledger_.add(kind, cells);
+        if (intercept::monotonic_ns() - samples_taken_ns_ >= samples_interval_ns) {
+            hand_over_samples();
+        }
         if (spool_) {
             spool_->add(cells, recorder_->tables());
         }
     });
+}
+
+void Monitor::hand_over_samples() noexcept {
+    samples_taken_ns_ = intercept::monotonic_ns();
+    attempt([&] {
+        if (auto samples = probes_ && spool_ ? probes_->take_samples() : nullptr) {
+            spool_->add_samples(std::move(samples));
+        }
+    });
+}
+
+void Monitor::end_traces() noexcept {
+    if (tracer_) {
+        tracer_->finish();
+    }
+    hand_over_samples();
 }
 
 void Monitor::set_flush_interval(std::chrono::nanoseconds flush_interval) noexcept {
@@ -128,12 +198,16 @@ void Monitor::set_flush_interval(std::chrono::nanoseconds flush_interval) noexce
 
 void Monitor::reach_possible_end() noexcept {
     if (spool_ && recording_) {
+        hand_over_samples();
         attempt([&] { spool_->flush(); });
         reason_at_exit = format::end_reason::finished;
     }
 }
 
 void Monitor::finish(const char* reason) noexcept {
+    end_traces();
+    tracer_.reset();
+    probes_.reset();
     intercept::stop_tally();
     finish_open_spool(std::exchange(recording_, false) ? reason : format::end_reason::failed);
 }
@@ -160,3 +234,22 @@ std::string Monitor::costliest_equation() const {
 }
 
 }  // namespace foamscope::monitor
+
+// What FOAMSCOPE_SCOPE looks for.
+#pragma GCC visibility push(default)
+extern "C" {
+
+void foamscope_enter_scope(const void* token, const char* name) {
+    auto* monitor = foamscope::monitor::monitor_of_this_thread();
+    if (monitor != nullptr && name != nullptr) {
+        monitor->enter(token, foamscope::format::ScopeKind::user, name);
+    }
+}
+
+void foamscope_leave_scope(const void* token) {
+    if (auto* monitor = foamscope::monitor::monitor_of_this_thread()) {
+        monitor->leave(token);
+    }
+}
+}
+#pragma GCC visibility pop

@@ -9,9 +9,11 @@
 #include <string>
 #include <string_view>
 
+#include "monitor/core/options.h"
 #include "monitor/core/recorder.h"
 #include "monitor/core/spool.h"
 #include "monitor/core/summary.h"
+#include "monitor/core/tracer.h"
 
 namespace foamscope::monitor {
 
@@ -20,7 +22,8 @@ struct Setup {
     format::Origin origin;
     int world_rank = 0;
     int world_size = 1;
-    std::chrono::nanoseconds flush_interval{};
+    Options options;
+    bool has_steps = true;
     bool from_process_start = true;  ///< The time before the monitor was all start-up.
     format::Facts facts;
 };
@@ -41,12 +44,17 @@ public:
     [[nodiscard]] bool span_has_solves() const noexcept {
         return recording_ && recorder_->span_has_solves();
     }
-    void close_record(format::RecordKind kind, std::span<const format::Cell> gauges = {}) noexcept;
+    /// `steps_left` is a guess, by which the trace's budget is spread.
+    void close_record(format::RecordKind kind, std::vector<format::Cell> gauges = {},
+                      std::optional<std::uint64_t> steps_left = {}) noexcept;
     void set_flush_interval(std::chrono::nanoseconds flush_interval) noexcept;
 
     /// Waits for the records so far to be written. Until the next record, it is in order for the
     /// program to exit.
     void reach_possible_end() noexcept;
+
+    /// Hands over the events and samples so far. No more events are traced.
+    void end_traces() noexcept;
 
     /// Stops measuring, and waits for the capture to be written.
     void finish(const char* reason) noexcept;
@@ -64,17 +72,30 @@ public:
     /// The first failure; empty if there was none.
     const std::string& failure() noexcept;
 
+    /// What the user asked for and will not get, although the recording goes on; or empty.
+    [[nodiscard]] const std::string& warning() const noexcept { return warning_; }
+
     [[nodiscard]] const RankSums& sums() const noexcept { return ledger_.sums(); }
     [[nodiscard]] std::string costliest_equation() const;
 
 private:
     void open_capture(Setup& setup);
     void record(auto action) noexcept;
+    void follow_scope(std::uint64_t ticks) noexcept;
+    void hand_over_samples() noexcept;
 
     std::optional<Spool> spool_;
+    std::optional<Probes> probes_;
+    std::optional<Tracer> tracer_;
     std::optional<Recorder> recorder_;
     Ledger ledger_;
     bool recording_ = false;
+    bool has_steps_;
+    std::uint64_t records_ = 0;
+    std::uint32_t scope_ = 0;
+    format::ScopeKind phase_ = format::ScopeKind::other;
+    std::uint64_t samples_taken_ns_ = intercept::monotonic_ns();
+    std::string warning_;
     std::string failure_;
 };
 

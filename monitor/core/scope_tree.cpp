@@ -22,7 +22,7 @@ std::uint32_t ScopeTree::child(format::ScopeKind kind, std::string_view name) {
     }
     const auto index = static_cast<std::uint32_t>(scopes_.size());
     scopes_.push_back({parent, kind, std::string(name)});
-    nodes_.emplace_back();
+    nodes_.push_back({{}, {}, format::phase_of(kind, nodes_[parent].phase)});
     nodes_[parent].children.push_back(index);
     return index;
 }

@@ -44,6 +44,8 @@ public:
     void leave(const void* token, const Reading& now);
 
     [[nodiscard]] bool is_open(const void* token) const;
+    [[nodiscard]] std::uint32_t current() const { return open_.empty() ? 0 : open_.back().scope; }
+    [[nodiscard]] format::ScopeKind current_phase() const { return nodes_[current()].phase; }
     [[nodiscard]] format::ScopeKind current_kind() const { return scopes_[current()].kind; }
 
     /// Only ever grows at its end.
@@ -62,13 +64,13 @@ private:
     struct Node {
         SelfCost cost;
         std::vector<std::uint32_t> children;
+        format::ScopeKind phase = format::ScopeKind::other;
     };
     struct Open {
         const void* token;
         std::uint32_t scope;
     };
 
-    [[nodiscard]] std::uint32_t current() const { return open_.empty() ? 0 : open_.back().scope; }
     std::uint32_t child(format::ScopeKind kind, std::string_view name);
     void charge(const Reading& now);
 

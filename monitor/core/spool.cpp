@@ -17,9 +17,10 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Together these bound the memory: about 0.5 MiB being filled, and 2 MiB waiting for the disk.
+// Together these bound the memory: about 0.75 MiB being filled, and 4 MiB waiting for the disk.
 constexpr std::size_t values_per_block = std::size_t{1} << 15U;
-constexpr std::size_t max_queued_blocks = 8;
+constexpr std::size_t max_queued_batches = 8;
+constexpr std::size_t event_bytes_per_batch = std::size_t{1} << 18U;
 
 // One write() with O_APPEND keeps the blocks of a host's ranks apart. Closing makes a network
 // file system pass the data on, and report its errors.
@@ -65,9 +66,16 @@ std::thread start_without_signals_or_traps(auto work) {
 struct Spool::Shared {
     using Lock = std::unique_lock<std::timed_mutex>;
 
-    struct Item {
-        std::string facts;  ///< Encoded; if empty, the item is `records`.
-        format::Records records;
+    struct LateBlock {
+        format::BlockKind kind;
+        std::function<std::string()> make_content;
+        std::string label = {};
+    };
+
+    /// What one write() appends.
+    struct Batch {
+        format::Records records;  ///< May have none.
+        std::vector<LateBlock> blocks;
     };
 
     std::filesystem::path file;
@@ -79,19 +87,54 @@ struct Spool::Shared {
     std::chrono::nanoseconds flush_interval{};
     format::RecordsBuilder builder;
     format::Tables tables;
-    Clock::time_point oldest_record;
+    std::vector<LateBlock> held;
+    std::size_t held_bytes = 0;
+    Clock::time_point oldest_pending;
     std::uint64_t records = 0;
-    std::deque<Item> queue;  ///< An item stays here until it is written.
+    std::deque<Batch> queue;  ///< A batch stays here until it is written.
     bool finishing = false;
     std::string failure;
 
+    [[nodiscard]] bool has_pending() const { return !builder.empty() || !held.empty(); }
+
+    void start_interval() {
+        if (!has_pending()) {
+            oldest_pending = Clock::now();
+            changed.notify_all();
+        }
+    }
+
     void seal() {
-        if (!builder.empty()) {
-            auto sealed = builder.take();
-            if (queue.size() < max_queued_blocks) {
-                queue.push_back({{}, std::move(sealed)});
+        if (has_pending()) {
+            Batch sealed{builder.take(), std::exchange(held, {})};
+            held_bytes = 0;
+            if (queue.size() < max_queued_batches) {
+                queue.push_back(std::move(sealed));
+                changed.notify_all();
             }
         }
+    }
+
+    void hold(LateBlock block, std::size_t bytes) {
+        Lock lock(mutex);
+        if (finishing || !failure.empty()) {
+            return;
+        }
+        start_interval();
+        held.push_back(std::move(block));
+        held_bytes += bytes;
+        if (held_bytes >= event_bytes_per_batch) {
+            if (queue.size() >= max_queued_batches / 2) {
+                wait_until_written(lock);
+            }
+            seal();
+        }
+    }
+
+    void queue_facts(const format::Facts& facts) {
+        const auto encoded = [content = format::encode_facts(facts)] { return content; };
+        queue.push_back({{}, {{format::BlockKind::facts, encoded}}});
+        changed.notify_all();
     }
 
     void fail(std::string cause) {
@@ -109,16 +152,20 @@ struct Spool::Shared {
     }
 
     void write_front(Lock& lock) {
-        auto item = std::move(queue.front());
-        const bool is_records = item.facts.empty();
-        if (is_records) {
-            item.records.tables = tables;
+        auto [sealed, blocks] = std::move(queue.front());
+        if (sealed.count > 0) {
+            sealed.tables = tables;
         }
         lock.unlock();
-        append(file, format::encode_block(
-                         is_records ? format::Block{format::BlockKind::records, origin,
-                                                    format::encode_records(item.records)}
-                                    : format::Block{format::BlockKind::facts, origin, item.facts}));
+        std::string bytes;
+        if (sealed.count > 0) {
+            bytes = format::encode_block(
+                {format::BlockKind::records, origin, format::encode_records(sealed)});
+        }
+        for (const auto& block : blocks) {
+            bytes += format::encode_block({block.kind, origin, block.make_content(), block.label});
+        }
+        append(file, bytes);
         lock.lock();
         queue.pop_front();
         changed.notify_all();
@@ -128,10 +175,10 @@ struct Spool::Shared {
         Lock lock(mutex);
         while (failure.empty() && !(finishing && queue.empty())) {
             // The last fifth of the interval is left for compressing and writing.
-            const auto due = oldest_record + flush_interval - flush_interval / 5;
+            const auto due = oldest_pending + flush_interval - flush_interval / 5;
             if (!queue.empty()) {
                 write_front(lock);
-            } else if (builder.empty()) {
+            } else if (!has_pending()) {
                 changed.wait(lock);
             } else if (Clock::now() < due) {
                 changed.wait_until(lock, due);
@@ -171,10 +218,18 @@ void Spool::set_flush_interval(std::chrono::nanoseconds flush_interval) {
 }
 
 void Spool::add(const format::Facts& facts) {
-    auto content = format::encode_facts(facts);
     const Shared::Lock lock(shared_->mutex);
-    shared_->queue.push_back({std::move(content), {}});
-    shared_->changed.notify_all();
+    shared_->queue_facts(facts);
+}
+
+void Spool::add_events(std::string content, std::string label) {
+    const auto bytes = content.size();
+    auto give = [kept = std::move(content)]() mutable { return std::move(kept); };
+    shared_->hold({format::BlockKind::events, std::move(give), std::move(label)}, bytes);
+}
+
+void Spool::add_samples(std::function<std::string()> make_content) {
+    shared_->hold({format::BlockKind::samples, std::move(make_content)}, 0);
 }
 
 void Spool::add(std::span<const format::Cell> record, const format::Tables& tables) {
@@ -189,10 +244,7 @@ void Spool::add(std::span<const format::Cell> record, const format::Tables& tabl
     if (!shared.builder.has_room(record.size(), values_per_block)) {
         shared.seal();
     }
-    if (shared.builder.empty()) {
-        shared.oldest_record = Clock::now();
-        shared.changed.notify_all();
-    }
+    shared.start_interval();
     shared.builder.add(record);
     ++shared.records;
     if (shared.flush_interval.count() == 0) {
@@ -221,7 +273,7 @@ void Spool::finish(const char* reason) noexcept {
         shared.seal();
         const format::Section end{
             "end", {{"reason", reason}, {"records", std::to_string(shared.records)}}};
-        shared.queue.push_back({format::encode_facts({end}), {}});
+        shared.queue_facts({end});
         shared.wait_until_written(lock);
     } catch (const std::exception&) {
         // Out of memory. The capture has no end section, and so reads as incomplete.

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -34,6 +35,11 @@ public:
     /// `tables` may only have grown since the last call. If the disk falls too far behind,
     /// records are dropped, which leaves a gap in their numbers.
     void add(std::span<const format::Cell> record, const format::Tables& tables);
+
+    /// These go out with the next records. Rather than lose events, it waits for a slow disk.
+    void add_events(std::string content, std::string label);
+    /// `make_content` is called on the writer's thread.
+    void add_samples(std::function<std::string()> make_content);
 
     /// Waits until what is pending is written.
     void flush();

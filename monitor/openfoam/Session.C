@@ -36,29 +36,42 @@ std::vector<Plain> gather(const Plain& mine) {
     return all;
 }
 
+std::optional<std::uint64_t> stepsLeft(const Time& runTime) {
+    const foamscope::monitor::Untrapped untrapped;
+    const double steps = (runTime.endTime().value() - runTime.value()) / runTime.deltaTValue();
+    return steps >= 0 && steps < 1e15 ? std::optional(static_cast<std::uint64_t>(steps) + 1)
+                                      : std::nullopt;
+}
+
 }  // namespace
 
-std::shared_ptr<Session> Session::join(const Time& runTime,
-                                       std::chrono::nanoseconds flushInterval) {
+std::shared_ptr<Session> Session::join(const Time& runTime, const Options& options) {
     static std::weak_ptr<Session> running;
     auto session = running.lock();
-    if (!session) {
-        running = session = std::make_shared<Session>(runTime, flushInterval);
+    if (session) {
+        session->monitor_.set_flush_interval(options.flush_interval);
+    } else {
+        running = session = std::make_shared<Session>(runTime, options);
     }
-    session->monitor_.set_flush_interval(flushInterval);
     return session;
 }
 
 Session* Session::current() noexcept { return intercept::on_owner_thread() ? recording : nullptr; }
 
-Session::Session(const Time& runTime, std::chrono::nanoseconds flushInterval)
-    : time_(runTime), monitor_(agreeOnSetup(flushInterval)), lastTimeIndex_(runTime.timeIndex()) {
+Session::Session(const Time& runTime, const Options& options)
+    : time_(runTime),
+      mpiMatches_(UPstream::parRun() && intercept::mpi_matches_build()),
+      monitor_(agreeOnSetup(options)),
+      lastTimeIndex_(runTime.timeIndex()) {
     if (!setupFailure_.empty()) {
         monitor_.fail(setupFailure_.c_str());
     }
     monitor_.attempt([this] { installHooks(); });
     recording = this;
     allRanksSeeTriggers_ = returnReduceAnd(rebinder_ && hasBoundTriggers(*rebinder_));
+    if (UPstream::master() && !monitor_.warning().empty()) {
+        Warning << "foamScope: " << monitor_.warning().c_str() << endl;
+    }
     warnOnce(monitor_.failure());
 }
 
@@ -77,7 +90,7 @@ Session::~Session() {
     warnOnce(monitor_.failure());
 }
 
-foamscope::monitor::Setup Session::agreeOnSetup(std::chrono::nanoseconds flushInterval) {
+foamscope::monitor::Setup Session::agreeOnSetup(const Options& options) {
     const fileName folder = time_.globalPath() / format::captures_folder;
     struct {
         std::uint64_t runId = foamscope::monitor::unix_time_ns();
@@ -104,12 +117,12 @@ foamscope::monitor::Setup Session::agreeOnSetup(std::chrono::nanoseconds flushIn
     }
     setup.origin = {agreed.runId, static_cast<std::uint32_t>(UPstream::myProcNo()),
                     static_cast<std::uint32_t>(UPstream::nProcs())};
-    if (UPstream::parRun() && intercept::mpi_matches_build()) {
+    if (mpiMatches_) {
         const auto world = intercept::mpi_world();
         setup.world_rank = world.rank;
         setup.world_size = world.size;
     }
-    setup.flush_interval = flushInterval;
+    setup.options = options;
     setup.from_process_start = time_.timeIndex() == time_.startTimeIndex();
     return setup;
 }
@@ -123,7 +136,7 @@ void Session::installHooks() {
     add(solverHooks());
     if (UPstream::parRun()) {
         // Without the wrappers all waiting would pass for computing: better no figure than that.
-        if (!intercept::mpi_matches_build()) {
+        if (!mpiMatches_) {
             monitor_.finish(format::end_reason::failed);
             throw std::runtime_error("the solver uses " + intercept::mpi_library_version() +
                                      ", and libfoamScope was built for another MPI");
@@ -150,7 +163,9 @@ void Session::closeStep() {
         return;
     }
     startingUp_ = atEnd_ = false;
-    monitor_.attempt([this] { monitor_.close_record(format::RecordKind::step, gauges(time_)); });
+    monitor_.attempt([this] {
+        monitor_.close_record(format::RecordKind::step, gauges(time_), stepsLeft(time_));
+    });
     librariesChanged();
     if (UPstream::master()) {
         warnOnce(monitor_.failure());

@@ -1,7 +1,6 @@
 // The recording of one solver run: where its steps begin and end, and what the ranks agree on.
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,14 +13,15 @@ namespace Foam::foamScopeMonitor {
 
 class Session {
 public:
+    using Options = foamscope::monitor::Options;
+
     //- The session of this process, begun if there is none. Collective.
-    static std::shared_ptr<Session> join(const Time& runTime,
-                                         std::chrono::nanoseconds flushInterval);
+    static std::shared_ptr<Session> join(const Time& runTime, const Options& options);
 
     //- Null unless a session is recording the calling thread
     static Session* current() noexcept;
 
-    Session(const Time& runTime, std::chrono::nanoseconds flushInterval);
+    Session(const Time& runTime, const Options& options);
 
     //- Not collective: one rank may get here alone, through an exception
     ~Session();
@@ -39,7 +39,7 @@ public:
     void librariesChanged();
 
 private:
-    foamscope::monitor::Setup agreeOnSetup(std::chrono::nanoseconds flushInterval);
+    foamscope::monitor::Setup agreeOnSetup(const Options& options);
     void installHooks();
     void closeStep();
     void endTogether();
@@ -49,6 +49,7 @@ private:
     const Time& time_;
     fileName directory_;
     std::string setupFailure_;
+    bool mpiMatches_;
     foamscope::monitor::Monitor monitor_;
     std::optional<foamscope::intercept::Rebinder> rebinder_;
 

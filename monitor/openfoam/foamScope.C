@@ -1,10 +1,7 @@
 #include "monitor/openfoam/foamScope.H"
 
-#include <strings.h>
-
 #include "Time.H"
 #include "addToRunTimeSelectionTable.H"
-#include "monitor/core/flush_interval.h"
 #include "monitor/openfoam/Session.H"
 
 namespace Foam::functionObjects {
@@ -14,27 +11,27 @@ addToRunTimeSelectionTable(functionObject, foamScope, dictionary);
 
 namespace {
 
+std::string textOf(const ITstream& tokens) {
+    const bool isQuoted = tokens.size() == 1 && tokens.front().isString();
+    return isQuoted ? std::string(tokens.front().stringToken()) : tokens.toString();
+}
+
 // A bad value must not cost the user a run, so it is a warning and not OpenFOAM's fatal error.
-std::chrono::nanoseconds readFlushInterval(const dictionary& dict) {
+foamscope::monitor::Options readOptions(const dictionary& dict) {
     namespace monitor = foamscope::monitor;
-    double seconds = monitor::default_flush_interval_s;
-    for (const entry& option : dict) {
-        if (strcasecmp(option.keyword().c_str(), "flushInterval") != 0) {
-            continue;
-        }
-        const ITstream* tokens = option.streamPtr();
-        const bool isNumber =
-            tokens != nullptr && tokens->size() == 1 && tokens->front().isNumber();
-        const double value = isNumber ? tokens->front().number() : -1;
-        if (monitor::is_flush_interval(value)) {
-            seconds = value;
-        } else {
-            Warning << "foamScope: " << dict.relativeName().c_str()
-                    << ": flushInterval must be a number of seconds from 0 to "
-                    << monitor::max_flush_interval_s << ". Using " << seconds << '.' << endl;
+    monitor::Options options;
+    for (const entry& given : dict) {
+        for (const auto& option : monitor::option_table) {
+            const ITstream* tokens = given.streamPtr();
+            if (monitor::equal_ignoring_case(given.keyword(), option.keyword) &&
+                (tokens == nullptr || !option.parse(options, textOf(*tokens)))) {
+                Warning << "foamScope: " << dict.relativeName().c_str() << ": " << option.keyword
+                        << " must be " << option.expected << ". Using " << option.fallback << '.'
+                        << endl;
+            }
         }
     }
-    return monitor::flush_interval_of(seconds);
+    return options;
 }
 
 }  // namespace
@@ -43,13 +40,13 @@ foamScope::foamScope(const word& name, const Time& runTime, const dictionary& di
     : functionObject(name) {
     // A dry run, which shows only in this prefix, would hide the case's real capture.
     if (!postProcess && !outputPrefix.ends_with("dry-run")) {
-        session_ = foamScopeMonitor::Session::join(runTime, readFlushInterval(dict));
+        session_ = foamScopeMonitor::Session::join(runTime, readOptions(dict));
     }
 }
 
 bool foamScope::read(const dictionary& dict) {
     if (session_) {
-        session_->monitor().set_flush_interval(readFlushInterval(dict));
+        session_->monitor().set_flush_interval(readOptions(dict).flush_interval);
     }
     return true;
 }

@@ -6,7 +6,13 @@
 //         {
 //             type            foamScope;
 //             libs            (foamScope);
-//             flushInterval   5;      // Optional: the most seconds that a crash may lose
+//
+//             // Optional, with their defaults
+//             flushInterval   5;          // The most seconds that a crash may lose
+//             trace           sampled;    // off | sampled | all
+//             traceBudget     4;          // MiB for each rank
+//             counters        default;    // off | default | (PAPI_TOT_CYC ...)
+//             sampleRate      100;        // Samples of the program counter in a second
 //         }
 //     }
 //

@@ -27,7 +27,7 @@ void rebind_fortran_bindings(std::vector<intercept::Hook> hooks) {
         hook.previous = &unused_previous;
     }
     const auto is_binding = [](std::string_view path) {
-        const auto name = path.substr(path.rfind('/') + 1);
+        const auto name = intercept::file_name_of(path);
         return name.starts_with("libmpi_mpifh") || name.starts_with("libmpi_usempi") ||
                name.starts_with("libmpifort") || name.starts_with("libmpichfort");
     };

@@ -14,8 +14,8 @@
 #include <utility>
 
 #include "comm/intercept/mpi_hooks.h"
+#include "comm/intercept/tickets.h"
 #include "format/location.h"
-#include "monitor/core/flush_interval.h"
 #include "monitor/core/io_hooks.h"
 #include "monitor/core/monitor.h"
 #include "monitor/preload/environment.h"
@@ -73,17 +73,21 @@ public:
         const fs::path output = variable(output_variable, format::captures_folder);
         std::string failure;
         const auto place = agree_on_place(output, failure);
-        const auto flush_interval = monitor::flush_interval_of(
-            std::strtod(variable(flush_interval_variable, "-1").c_str(), nullptr));
+        monitor::Options options;
+        for (const auto& option : monitor::option_table) {
+            option.parse(options, variable(option.variable, option.fallback));
+        }
         // A record is closed after a fifth of the interval, and written within the rest.
-        record_ns_ = static_cast<std::uint64_t>(
-            std::clamp<std::int64_t>(flush_interval.count() / 5, 10'000'000, 1'000'000'000));
+        record_ns_ = static_cast<std::uint64_t>(std::clamp<std::int64_t>(
+            options.flush_interval.count() / 5, 10'000'000, 1'000'000'000));
+        options.flush_interval -= options.flush_interval / 5;
         monitor::Setup setup{.directory = place.name[0] == 0 ? "" : output / place.name.data(),
                              .origin = {place.run_id, static_cast<std::uint32_t>(world_.rank),
                                         static_cast<std::uint32_t>(world_.size)},
                              .world_rank = world_.rank,
                              .world_size = world_.size,
-                             .flush_interval = flush_interval - flush_interval / 5,
+                             .options = options,
+                             .has_steps = false,
                              .facts = {}};
         if (world_.rank == 0 || !may_communicate()) {
             setup.facts.push_back({"run",
@@ -95,6 +99,9 @@ public:
         monitor_.emplace(std::move(setup));
         if (!failure.empty()) {
             monitor_->fail(failure.c_str());
+        }
+        if (world_.rank == 0 && !monitor_->warning().empty()) {
+            warn(monitor_->warning());
         }
         monitor_->attempt([&] { io_.emplace(monitor::io_hooks(), monitor::is_monitored_object); });
         if (may_communicate()) {
@@ -118,15 +125,13 @@ public:
         tally.deadline = now + static_cast<std::uint64_t>(wait);
     }
 
+    void close_last_record() {
+        close_record(format::RecordKind::interval);
+        monitor_->end_traces();
+    }
+
     void end() {
-        // MPI_Finalize would make the ranks wait for each other. Waiting here shows how long.
-        const auto begin = intercept::ticks();
-        if (may_communicate()) {
-            const intercept::Raised busy(tally.busy);
-            PMPI_Barrier(MPI_COMM_WORLD);
-        }
-        intercept::book_call(intercept::Call::Finalize,
-                             intercept::elapsed(begin, intercept::ticks()));
+        wait_for_all();
         monitor_->close_record(format::RecordKind::interval);
         monitor_->finish(format::end_reason::finished);
         io_.reset();
@@ -141,6 +146,24 @@ public:
     }
 
 private:
+    // MPI_Finalize would make the ranks wait for each other. Waiting here shows how long.
+    static void wait_for_all() {
+        using intercept::trace_log;
+        const auto begin = intercept::ticks();
+        if (may_communicate()) {
+            const intercept::Raised busy(tally.busy);
+            PMPI_Barrier(MPI_COMM_WORLD);
+        }
+        const auto end = intercept::ticks();
+        intercept::book_call(intercept::Call::Finalize, intercept::elapsed(begin, end));
+        trace_log.call_returned(begin, end);
+        if (trace_log.is_on && may_communicate()) {
+            intercept::note_start(
+                intercept::collective_ticket(intercept::Pattern::all_to_all, MPI_COMM_WORLD, 0), 0);
+            trace_log.add_call(intercept::Call::Finalize, begin, end);
+        }
+    }
+
     Place agree_on_place(const fs::path& output, std::string& failure) const {
         Place place;
         try {
@@ -184,7 +207,7 @@ pid_t session_process = 0;
 // signal that interrupts an MPI call, and not in a forked child.
 void close_last_slice() {
     if (intercept::on_owner_thread() && !tally.busy && getpid() == session_process) {
-        session->close_record(format::RecordKind::interval);
+        session->close_last_record();
     }
 }
 
