@@ -157,7 +157,8 @@ void Tracer::write_part(const Stamp& now, std::uint64_t end_ticks, bool ends_win
             const auto bytes = content.size() + block_overhead;
             trace_log.is_on = bytes <= allowance_ - sums_.bytes;
             if (trace_log.is_on) {
-                label_.events = static_cast<std::uint32_t>(events.events.size());
+                label_.events = static_cast<std::uint32_t>(
+                    std::max(events.events.size(), events.operations.size() / 2));
                 label_.ends_window = ends_window;
                 spool_.add_events(std::move(content), format::encode_label(label_));
                 ++label_.part;

@@ -82,7 +82,7 @@ def test_a_file_size_limit_does_not_kill_the_solver(short_case):
     assert "File too large" in warning
 
 
-@pytest.mark.parametrize("value", ["soon", "-1", "1e30", "(1 2)", "1 2", '"5"', "", "{ a 1; }"])
+@pytest.mark.parametrize("value", ["soon", "-1", "1e30", "(1 2)", "1 2", '"5 s"', "", "{ a 1; }"])
 def test_a_bad_option_gives_one_warning(short_case, value):
     case = short_case("cavity")
     case.add_functions(monitor_with(f"flushInterval {value}" + ("" if "{" in value else ";")))
