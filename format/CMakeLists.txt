@@ -1,5 +1,5 @@
 add_library(foamscope_format STATIC
-    block.cpp events.cpp facts.cpp location.cpp records.cpp records_builder.cpp scanner.cpp)
+    block.cpp bytes.cpp events.cpp facts.cpp location.cpp records.cpp records_builder.cpp scanner.cpp)
 target_link_libraries(foamscope_format PRIVATE PkgConfig::zstd)
 target_include_directories(foamscope_format SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 

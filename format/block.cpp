@@ -7,6 +7,7 @@
 #include <xxhash.h>
 #include <zstd.h>
 
+#include <memory>
 #include <stdexcept>
 
 #include "format/bytes.h"
@@ -21,6 +22,16 @@ constexpr std::string_view label_magic = "P*M\030";
 constexpr std::size_t label_offset = label_magic.size() + sizeof(std::uint32_t);
 
 std::uint32_t checksum(std::string_view bytes) { return XXH32(bytes.data(), bytes.size(), 0); }
+
+// Making one for each block would cost more than a small block does.
+ZSTD_DCtx& decompressor() {
+    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(
+        ZSTD_createDCtx(), ZSTD_freeDCtx);
+    if (!context) {
+        throw std::bad_alloc();
+    }
+    return *context;
+}
 
 }  // namespace
 
@@ -99,8 +110,8 @@ Block decode_block(const BlockHeader& header, std::string_view stored) {
     }
     Block block{header.kind, header.origin, std::string(header.content_size, '\0'),
                 std::string(label_of(stored))};
-    if (ZSTD_decompress(block.content.data(), block.content.size(), stored.data(), stored.size()) !=
-        block.content.size()) {
+    if (ZSTD_decompressDCtx(&decompressor(), block.content.data(), block.content.size(),
+                            stored.data(), stored.size()) != block.content.size()) {
         throw Malformed("a block does not decompress to its stated size");
     }
     return block;

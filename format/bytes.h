@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -49,6 +50,9 @@ public:
     explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
 
     std::uint64_t varint() {
+        if (!rest_.empty() && static_cast<unsigned char>(rest_[0]) < 0x80) {
+            return static_cast<unsigned char>(take(1)[0]);
+        }
         std::uint64_t value = 0;
         for (unsigned shift = 0;; shift += 7) {
             const auto byte = fixed<std::uint8_t>();
@@ -61,6 +65,9 @@ public:
             }
         }
     }
+
+    /// Fills a column, whose varints are the zigzagged differences between its values.
+    void differences(std::span<std::uint64_t> values);
 
     std::uint32_t varint_up_to(std::uint32_t limit, const char* what) {
         const auto value = varint();

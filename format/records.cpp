@@ -128,10 +128,7 @@ void decode_records(std::string_view content, Records& records, Parts parts) {
             throw Malformed("columns are out of order");
         }
         values.resize(records.count);
-        std::uint64_t previous = 0;
-        for (auto& value : values) {
-            value = previous += unzigzag(in.varint());
-        }
+        in.differences(values);
     }
 }
 

@@ -7,34 +7,55 @@
 namespace foamscope::format {
 namespace {
 
-std::uint64_t size_of(std::istream& in) {
-    in.clear();
-    in.seekg(0, std::ios::end);
-    return static_cast<std::uint64_t>(std::max<std::streamoff>(in.tellg(), 0));
-}
+// A stream as it was when this was made, read at any offset.
+class Source {
+public:
+    explicit Source(std::istream& in) : in_(in) {
+        in.clear();
+        in.seekg(0, std::ios::end);
+        size_ = static_cast<std::uint64_t>(std::max<std::streamoff>(in.tellg(), 0));
+    }
 
-std::string read_at(std::istream& in, std::uint64_t offset, std::uint64_t size) {
-    std::string bytes(size, '\0');
-    in.clear();
-    in.seekg(static_cast<std::streamoff>(offset));
-    in.read(bytes.data(), static_cast<std::streamsize>(size));
-    bytes.resize(static_cast<std::size_t>(in.gcount()));
-    return bytes;
-}
+    [[nodiscard]] std::uint64_t size() const { return size_; }
+
+    /// Fewer bytes at the end of the stream. They are valid until the next call.
+    std::string_view read(std::uint64_t offset, std::uint64_t size) {
+        offset = std::min(offset, size_);
+        size = std::min(size, size_ - offset);
+        if (offset < held_offset_ || offset + size > held_offset_ + held_.size()) {
+            // With the next header and its label in hand, a block takes one read.
+            const auto wanted = std::min(size + header_size + max_label_size, size_ - offset);
+            buffer_.resize(std::max<std::size_t>(buffer_.size(), wanted));
+            in_.clear();
+            in_.seekg(static_cast<std::streamoff>(offset));
+            in_.read(buffer_.data(), static_cast<std::streamsize>(wanted));
+            held_ = {buffer_.data(), static_cast<std::size_t>(in_.gcount())};
+            held_offset_ = offset;
+        }
+        return held_.substr(offset - held_offset_, size);
+    }
+
+private:
+    std::istream& in_;
+    std::uint64_t size_ = 0;
+    std::string buffer_;
+    std::string_view held_;
+    std::uint64_t held_offset_ = 0;
+};
 
 struct Found {
     std::uint64_t offset;
     BlockHeader header;
 };
 
-std::optional<Found> find_header(std::istream& in, std::uint64_t from, std::uint64_t end) {
+std::optional<Found> find_header(Source& in, std::uint64_t from, std::uint64_t end) {
     // The header is nearly always right here, so the window starts small.
     for (std::uint64_t stride = 1; from + header_size <= end;
          from += stride, stride = std::min<std::uint64_t>(stride * 4, 1U << 16U)) {
-        const auto window = read_at(in, from, std::min(stride + header_size - 1, end - from));
+        const auto window = in.read(from, std::min(stride + header_size - 1, end - from));
         for (auto at = window.find(magic); at != std::string::npos;
              at = window.find(magic, at + 1)) {
-            if (const auto header = decode_header(std::string_view(window).substr(at))) {
+            if (const auto header = decode_header(window.substr(at))) {
                 return Found{from + at, *header};
             }
         }
@@ -42,7 +63,7 @@ std::optional<Found> find_header(std::istream& in, std::uint64_t from, std::uint
     return std::nullopt;
 }
 
-Block read_block(std::istream& in, const Found& found, std::uint64_t file_size) {
+Block read_block(Source& in, const Found& found) {
     const auto& header = found.header;
     if (header.version > current_version) {
         throw NewerFormat("it has format version " + std::to_string(header.version) +
@@ -52,38 +73,42 @@ Block read_block(std::istream& in, const Found& found, std::uint64_t file_size) 
     if (header.version == 0 || header.stored_size > max_stored_size) {
         throw Malformed("a block's header is out of range");
     }
-    if (found.offset + header_size + header.stored_size > file_size) {
+    if (found.offset + header_size + header.stored_size > in.size()) {
         throw Malformed("a block is cut short");
     }
-    return decode_block(header, read_at(in, found.offset + header_size, header.stored_size));
+    return decode_block(header, in.read(found.offset + header_size, header.stored_size));
 }
 
 // A block that the next one follows at the right place is not torn, so it hides no other.
-Skimmed skim_block(std::istream& in, const Found& found, std::uint64_t file_size) {
+Skimmed skim_block(Source& in, const Found& found) {
     const auto& header = found.header;
     const auto end = found.offset + header_size + header.stored_size;
+    const auto start = in.read(found.offset + header_size,
+                               std::min<std::uint64_t>(max_label_size, header.stored_size));
+    std::string label(label_of(start));
     if (header.version != current_version || header.origin.rank >= header.origin.ranks ||
-        !decode_header(read_at(in, end, header_size))) {
-        return {found.offset, header.origin, read_block(in, found, file_size).label};
+        !decode_header(in.read(end, header_size))) {
+        return {found.offset, header.origin, read_block(in, found).label};
     }
-    return {found.offset, header.origin,
-            std::string(label_of(read_at(in, found.offset + header_size, max_label_size)))};
+    return {found.offset, header.origin, std::move(label)};
 }
 
 }  // namespace
 
-Block read_block_at(std::istream& in, std::uint64_t offset) {
-    const auto header = decode_header(read_at(in, offset, header_size));
+Block read_block_at(std::istream& stream, std::uint64_t offset) {
+    Source in(stream);
+    const auto header = decode_header(in.read(offset, header_size));
     if (!header) {
         throw Malformed("no block header is there");
     }
-    return read_block(in, {offset, *header}, size_of(in));
+    return read_block(in, {offset, *header});
 }
 
-ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>& visit,
+ScanResult scan_blocks(std::istream& stream, const std::function<void(const Block&)>& visit,
                        const std::function<void(const Skimmed&)>& skim,
                        const std::function<void(std::uint64_t)>& reached) {
-    const auto size = size_of(in);
+    Source in(stream);
+    const auto size = in.size();
     ScanResult result;
     std::uint64_t intact_end = 0;
     std::string cause;
@@ -110,9 +135,9 @@ ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>
         }
         try {
             if (skim && found->header.kind == BlockKind::events) {
-                skim(skim_block(in, *found, size));
+                skim(skim_block(in, *found));
             } else {
-                visit(read_block(in, *found, size));
+                visit(read_block(in, *found));
             }
             note_damage_before(found->offset);
             ++result.blocks;
@@ -130,9 +155,10 @@ ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>
     return result;
 }
 
-std::optional<BlockHeader> first_header(std::istream& in) {
+std::optional<BlockHeader> first_header(std::istream& stream) {
+    Source in(stream);
     const auto found =
-        find_header(in, 0, std::min<std::uint64_t>(size_of(in), max_stored_size + 2 * header_size));
+        find_header(in, 0, std::min<std::uint64_t>(in.size(), max_stored_size + 2 * header_size));
     return found ? std::optional(found->header) : std::nullopt;
 }
 

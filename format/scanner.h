@@ -38,19 +38,19 @@ struct Skimmed {
 };
 
 /// Hands each intact block to `visit`, in file order, holding one block in memory at a time.
-/// `visit` may throw Malformed to have its block counted as damage. `in` must be seekable; what
+/// `visit` may throw Malformed to have its block counted as damage. `stream` must be seekable; what
 /// is appended to it meanwhile is ignored. Throws NewerFormat. With `skim`, events blocks go there
-/// instead, unread: they can be most of a file, and few of them are wanted. `reached` is told
-/// the offset of each block.
-ScanResult scan_blocks(std::istream& in, const std::function<void(const Block&)>& visit,
+/// instead, unread: they can be most of a file, and few of them are wanted. `reached` is told the
+/// offset of each block.
+ScanResult scan_blocks(std::istream& stream, const std::function<void(const Block&)>& visit,
                        const std::function<void(const Skimmed&)>& skim = {},
                        const std::function<void(std::uint64_t)>& reached = {});
 
 /// The block at the offset of a Skimmed. Throws Malformed and NewerFormat.
-Block read_block_at(std::istream& in, std::uint64_t offset);
+Block read_block_at(std::istream& stream, std::uint64_t offset);
 
 /// The first header within the size of the largest block from the start: a quick test for a
 /// capture file.
-std::optional<BlockHeader> first_header(std::istream& in);
+std::optional<BlockHeader> first_header(std::istream& stream);
 
 }  // namespace foamscope::format
