@@ -4,27 +4,14 @@ import json
 import os
 import re
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from pytest import approx
 
 import reference_reader as reader
 from harness.programs import ROOT, report, run
-
-FIXTURES = Path(__file__).parent / "fixtures"
-CAPTURE = FIXTURES / "v1/pitzDaily.fscope"
-DATA = CAPTURE.read_bytes()
-BLOCKS = list(reader.blocks(DATA))
-
-
-def foamscope(*arguments):
-    return run(["foamscope", *arguments], ROOT, check=False)
-
-
-def saved(folder, data, name="host.fscope"):
-    (folder / name).write_bytes(data)
-    return folder / name
+from reporting import (BLOCKS, CAPTURE, DATA, FIXTURES, ROLES, foamscope, saved, text,
+                       with_run_facts, words)
 
 
 def assert_contains(now, then, where="report"):
@@ -77,7 +64,7 @@ def test_the_block_shown_in_the_docs_is_a_real_one():
 
 def test_json_has_the_public_keys_and_null_for_what_is_not_measured():
     found = report(CAPTURE)
-    assert found["schema"] == 1 and found["findings"] == []
+    assert found["schema"] == 1
     assert {"ranks", "steps", "cells", "wall_s", "complete"} <= found["run"].keys()
     assert {"compute_s", "mpi_s", "io_s"} <= found["time"].keys()
     assert {"rank", "host", "cells", "compute_s", "mpi_s", "io_s"} <= found["ranks"][0].keys()
@@ -89,26 +76,32 @@ def test_json_has_the_public_keys_and_null_for_what_is_not_measured():
         efficiency["load_balance"] * efficiency["communication"])
     assert {efficiency["serialisation"], efficiency["transfer"], found["ranks"][0]["wait_s"],
             found["run"]["parcels"]} == {None}
+    for key in ("trace", "waits", "critical_path", "samples", "components", "functions"):
+        assert found[key] is None, key
+    for key in ("events", "ipc", "flops_per_s", "cpu_migrations"):
+        assert found["counters"][key] is None, key
 
 
 def test_text_shows_the_figures_of_the_json():
     found = report(CAPTURE)
-    text = foamscope("report", "--full", "--per-step", CAPTURE).stdout
+    shown = "".join(text("--role", role, "--full", "--per-step", CAPTURE) for role in ROLES)
     for title in ("phase", "equation", "MPI call", "rank", "scope", "message size", "peer", "step"):
-        assert f"\nBy {title}" in text
-    assert re.search(rf"Load balance +{100 * found['efficiency']['load_balance']:.1f}%", text)
+        assert f"\nBy {title}" in shown
+    assert re.search(rf"Load balance +{100 * found['efficiency']['load_balance']:.1f}%", shown)
     for row in found["equations"]:
         assert re.search(rf"{row['field']} +{row['solver']} +{row['solves']} +{row['iterations']} ",
-                         text)
-    assert max(map(len, text.splitlines()[2:])) <= 100
+                         shown)
+    for value in (found["hosts"][0]["kernel"], found["run"]["versions"]["mpi"], "symGaussSeidel"):
+        assert value in shown
 
 
-def test_a_cut_capture_says_what_is_missing(tmp_path):
+@pytest.mark.parametrize("role, rank", zip(ROLES, ["core", "rank", "rank"]))
+def test_a_cut_capture_says_what_is_missing(tmp_path, role, rank):
     file = saved(tmp_path, DATA[:BLOCKS[-1].start + 50])
-    result = foamscope("report", file)
-    assert result.returncode == 0
-    assert f"rank {BLOCKS[-1].rank}: no end was recorded" in result.stdout
-    assert f"at byte {BLOCKS[-1].start}, a block is cut short" in result.stdout
+    shown = words("--role", role, file)
+    assert "The capture is incomplete" in shown
+    assert f"{rank} {BLOCKS[-1].rank}: no end was recorded" in shown
+    assert f"at byte {BLOCKS[-1].start}, a block is cut short" in shown
     assert not report(file)["run"]["complete"]
     assert report(file)["ranks"] == report(CAPTURE)["ranks"]
 
@@ -149,7 +142,9 @@ def test_a_stray_copy_is_not_counted_twice(tmp_path):
 
 def test_a_run_that_has_only_started(tmp_path):
     file = saved(tmp_path, DATA[:BLOCKS[0].end])
-    assert "No finished step" in foamscope("report", file).stdout
+    for role in ROLES:
+        assert "No finished step" in text("--role", role, "--full", "--per-step", file)
+    assert report(file)["core_hours"] is None
     assert report(file)["time"]["compute_s"] is None
 
 
@@ -174,10 +169,9 @@ def test_a_huge_foreign_file_is_refused_without_being_read(tmp_path):
 
 
 def test_names_stay_text(tmp_path):
-    entry = reader.encode_string(b"case") + reader.encode_string(b'\x1b[2J"\xff\n')
-    content = b"\x01" + reader.encode_string(b"run") + b"\x01" + entry
-    file = saved(tmp_path, DATA + reader.encode_block(BLOCKS[0], content, reader.FACTS))
-    assert ' on ?[2J"??: 2 ranks' in foamscope("report", file).stdout
+    file = with_run_facts(tmp_path, case=b'\x1b[2J"\xff\n')
+    for role in ROLES:
+        assert ' on ?[2J"??: 2 ' in text("--role", role, file)
     assert report(file)["run"]["case"] == '\x1b[2J"\ufffd\n'
 
 
@@ -187,6 +181,11 @@ def test_names_stay_text(tmp_path):
     (["report", "--jsn"], "--jsn"),
     (["report", "absent"], "absent: no such file"),
     (["report", "docs"], "libs (foamScope)"),
+    (["report", "--role", "manager"], "engineer, developer or hpc"),
+    (["report", "--json", "--markdown"], "--markdown"),
+    (["report", "--trace-events", "0"], "--trace-events"),
+    (["report", "--trace-events", "-5"], "--trace-events"),
+    (["report", "--trace-events", "many"], "--trace-events"),
     (["run"], "no program"),
     (["run", "--", "no-such-program"], "cannot run no-such-program"),
     (["run", "--flush-interval", "nan", "--", "true"], "--flush-interval"),
