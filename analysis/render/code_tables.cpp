@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "analysis/render/tables.h"
 #include "analysis/render/words.h"
 
@@ -9,33 +7,6 @@ namespace foamscope::analysis::render {
 namespace {
 
 constexpr const char* not_available = "not available";
-
-// Without OpenFOAM's namespace, template arguments and parameters, a name fits on a line.
-std::string shortened(std::string_view name) {
-    std::string text;
-    int depth = 0;
-    while (!name.empty()) {
-        if (name.starts_with("Foam::") || name.starts_with("(anonymous namespace)::")) {
-            name.remove_prefix(name.find("::") + 2);
-            continue;
-        }
-        const char letter = name[0];
-        std::size_t length = 1;
-        if (depth == 0 && name.starts_with("operator")) {
-            length =
-                std::min(name.starts_with("operator()") ? 10 : name.find_first_not_of("<>=-", 8),
-                         name.size());
-        }
-        depth += letter == '<' || letter == '(' ? 1 : 0;
-        text += depth == 0 ? name.substr(0, length) : "";
-        depth -= depth > 0 && (letter == '>' || letter == ')') ? 1 : 0;
-        name.remove_prefix(length);
-    }
-    text.resize(text.size() - (text.ends_with(" const") ? 6 : 0));
-    // A template's name begins with its return type.
-    const auto space = text.rfind(' ', text.find("operator"));
-    return space == std::string::npos ? text : text.substr(space + 1);
-}
 
 std::string rate(std::optional<double> value, double unit) {
     return value ? fmt::format("{:.2f}", *value / unit) : unknown;
@@ -81,7 +52,7 @@ void add_hotspots(Report& report) {
         table.rows.push_back({duration(row.time_s), percent(row.share, 1),
                               row.function.empty() ? "(no symbol)"
                               : report.full        ? row.function
-                                                   : shortened(row.function),
+                                                   : short_function_name(row.function),
                               row.library});
     }
     report.table("By function, without those that it calls (from the same samples)",

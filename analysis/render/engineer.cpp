@@ -49,18 +49,15 @@ void add_caveats(Report& report) {
     }
 }
 
-// Returns how many were shown.
-std::size_t add_actions(Report& report) {
-    std::size_t shown = 0;
-    for (const auto& finding : report.diagnosis.findings.found) {
-        if (report.full || (shown < most_actions && is_for(Role::engineer, finding.roles))) {
-            auto action = action_of(report.diagnosis, finding);
-            action.paragraphs = {{finding.action}};
-            report.document.parts.emplace_back(std::move(action));
-            ++shown;
+// The rules leave the engineer out of what is too small or too doubtful to act on.
+std::vector<const Finding*> actions_of(const Diagnosis& diagnosis) {
+    std::vector<const Finding*> actions;
+    for (const auto& finding : diagnosis.findings.found) {
+        if (is_for(Role::engineer, finding.roles)) {
+            actions.push_back(&finding);
         }
     }
-    return shown;
+    return actions;
 }
 
 std::string plain_title(const Phase& phase, bool is_openfoam) {
@@ -132,8 +129,8 @@ std::string cost_sentence(const Cost& cost) {
 }
 
 bool was_found(const Diagnosis& diagnosis, std::string_view id) {
-    const auto& found = diagnosis.findings.found;
-    return std::any_of(found.begin(), found.end(), [&](auto& finding) { return finding.id == id; });
+    const auto actions = actions_of(diagnosis);
+    return std::any_of(actions.begin(), actions.end(), [&](auto* one) { return one->id == id; });
 }
 
 std::string cores_sentence(const Report& report, const Cost& cost) {
@@ -148,8 +145,8 @@ std::string cores_sentence(const Report& report, const Cost& cost) {
     if (!overview.efficiency || !report.profile.selection.ranks.is_everything()) {
         return "Cores: it takes figures from all of them to judge their number.";
     }
-    const auto busy = fmt::format("Cores: these {} worked {}{} of the time", count(cost.cores),
-                                  overview.efficiency->estimated ? "about " : "",
+    const auto busy = fmt::format("Cores: once started, these {} worked {}{} of the time",
+                                  count(cost.cores), overview.efficiency->estimated ? "about " : "",
                                   whole_percent(overview.efficiency->parallel, 1));
     if (was_found(report.diagnosis, "too-few-cells-per-rank")) {
         return busy + ". They are too many for this mesh: fewer would cost less.";
@@ -184,7 +181,14 @@ void write_for_engineer(Report& report) {
     }
     add_verdict(report);
     add_caveats(report);
-    const auto actions = add_actions(report);
+    const auto all_actions = actions_of(diagnosis);
+    const auto actions =
+        std::min(all_actions.size(), report.full ? Report::all_rows : most_actions);
+    for (std::size_t index = 0; index < actions; ++index) {
+        auto action = action_of(diagnosis, *all_actions[index]);
+        action.paragraphs = {{all_actions[index]->action}};
+        report.document.parts.emplace_back(std::move(action));
+    }
     add_time(report, *cost, actions < 2 ? 6 : 4);
     report.say(cost_sentence(*cost));
     report.say(cores_sentence(report, *cost));
@@ -200,7 +204,7 @@ void write_for_engineer(Report& report) {
         add_solver_settings(report);
         report.say(origin_of(report.profile), Tone::faint);
     }
-    const auto more = diagnosis.findings.found.size() - actions;
+    const auto more = all_actions.size() - actions;
     report.say(fmt::format("{}For the details: --role developer, --role hpc.",
                            more > 0 ? "--full has " + counted(more, "more action") + ". " : ""),
                Tone::faint);

@@ -34,12 +34,12 @@ bool is_markup(std::string_view before, char letter, std::string_view after) {
     }
 }
 
-std::string escaped(std::string_view raw) {
+std::string escaped(std::string_view raw, bool begins_line = true) {
     const auto shown = printable(raw);
     std::string_view text = shown;
     std::string out;
     // Indentation shows the depth of a scope.
-    for (; text.starts_with(' '); text.remove_prefix(1)) {
+    for (; begins_line && text.starts_with(' '); text.remove_prefix(1)) {
         out += "&nbsp;";
     }
     for (std::size_t at = 0; at < text.size(); ++at) {
@@ -47,6 +47,22 @@ std::string escaped(std::string_view raw) {
         out += text[at];
     }
     return out;
+}
+
+// Advice has `entries and commands` between backticks. There, as in any code span, all is literal.
+std::string with_code(std::string_view text) {
+    std::string out;
+    for (;;) {
+        const auto open = text.find('`');
+        const auto close = open == std::string::npos ? open : text.find('`', open + 1);
+        if (close == std::string::npos || close == open + 1 ||
+            text.substr(close + 1).starts_with('`')) {
+            return out + escaped(text, out.empty());
+        }
+        out += escaped(text.substr(0, open), out.empty());
+        out += printable(text.substr(open, close + 1 - open));
+        text.remove_prefix(close + 1);
+    }
 }
 
 std::string row_of(const std::vector<std::string>& cells) {
@@ -104,7 +120,7 @@ std::string markdown_of(const Action& action) {
     auto text = "### " + escaped(action.title) + "\n\n**" + std::string(name_of(action.severity)) +
                 "**: " + escaped(action.gain) + "\n";
     for (const auto& paragraph : action.paragraphs) {
-        text += "\n" + markdown_of(paragraph);
+        text += "\n" + with_code(paragraph.text) + "\n";
     }
     if (action.change) {
         text += "\n" + escaped(action.change->where) + ":\n\n" + fenced(action.change->text);

@@ -134,9 +134,10 @@ std::string origin_of(const Profile& profile) {
 
 void add_verdict(Report& report) {
     const auto& findings = report.diagnosis.findings;
-    auto tone = Tone::good;
+    auto tone = findings.verdict.find("nothing worth changing") == std::string::npos ? Tone::warning
+                                                                                     : Tone::good;
     for (const auto& finding : findings.found) {
-        tone = tone == Tone::bad || finding.severity == Severity::high ? Tone::bad : Tone::warning;
+        tone = finding.severity == Severity::high ? Tone::bad : tone;
     }
     report.say(findings.verdict, tone);
 }

@@ -108,6 +108,32 @@ std::vector<std::string_view> lines_of(std::string_view text) {
     return lines;
 }
 
+std::string short_function_name(std::string_view name) {
+    std::string text;
+    int depth = 0;
+    while (!name.empty()) {
+        if (name.starts_with("Foam::") || name.starts_with("(anonymous namespace)::")) {
+            name.remove_prefix(name.find("::") + 2);
+            continue;
+        }
+        const char letter = name[0];
+        std::size_t length = 1;
+        if (depth == 0 && name.starts_with("operator")) {
+            length =
+                std::min(name.starts_with("operator()") ? 10 : name.find_first_not_of("<>=-", 8),
+                         name.size());
+        }
+        depth += letter == '<' || letter == '(' ? 1 : 0;
+        text += depth == 0 ? name.substr(0, length) : "";
+        depth -= depth > 0 && (letter == '>' || letter == ')') ? 1 : 0;
+        name.remove_prefix(length);
+    }
+    text.resize(text.size() - (text.ends_with(" const") ? 6 : 0));
+    // A template's name begins with its return type.
+    const auto space = text.rfind(' ', text.find("operator"));
+    return space == std::string::npos ? text : text.substr(space + 1);
+}
+
 std::string utc_time(std::uint64_t unix_ns) {
     return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}",
                        fmt::gmtime(static_cast<std::time_t>(unix_ns / 1'000'000'000)));

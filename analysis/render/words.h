@@ -25,6 +25,9 @@ std::string listed(const std::vector<std::string>& items, std::string_view last 
 /// Views into `text`.
 std::vector<std::string_view> lines_of(std::string_view text);
 
+/// A demangled name without OpenFOAM's namespace, template arguments, parameters or return type.
+std::string short_function_name(std::string_view name);
+
 /// ISO 8601, to the second.
 std::string utc_time(std::uint64_t unix_ns);
 

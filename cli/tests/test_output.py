@@ -94,7 +94,7 @@ def test_names_stay_text_in_markdown(tmp_path, name):
 
     page = page_with(name)
     assert re.findall(r"<[^>]*>", page) == re.findall(r"<[^>]*>", page_with("plain"))
-    assert f"<h1>{name} on " in html.unescape(page) and f">{name}</td>" in html.unescape(page)
+    assert f"<h1>{name}: " in html.unescape(page) and f">{name}</td>" in html.unescape(page)
 
 
 def test_html_replaces_the_file_that_a_link_names(tmp_path):
