@@ -1,1 +1,3 @@
-target_sources(foamscope_analysis PRIVATE waits.cpp)
+target_sources(foamscope_analysis PRIVATE
+    causes.cpp clocks.cpp episode_reader.cpp episodes.cpp matching.cpp plan.cpp replay.cpp
+    timeline.cpp wait_states.cpp wait_sums.cpp waits.cpp)

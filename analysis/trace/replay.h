@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+#include "analysis/trace/episode.h"
+
+namespace foamscope::analysis::trace {
+
+/// How much sooner the episode's last rank would end on a network that takes no time. Computing
+/// takes as long as it did, and a call ends once the partners that it needs have come.
+std::int64_t time_lost_to_transfer(const Episode& episode);
+
+}  // namespace foamscope::analysis::trace

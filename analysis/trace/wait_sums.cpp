@@ -1,0 +1,200 @@
+#include "analysis/trace/wait_sums.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "analysis/trace/causes.h"
+#include "analysis/trace/replay.h"
+
+namespace foamscope::analysis::trace {
+namespace {
+
+double seconds(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) * 1e-9; }
+
+// Keeps the largest states in a heap whose front is the smallest.
+void keep_if_large(std::vector<WaitState>& states, double time_s, auto make_state) {
+    if (states.size() == Waits::max_states) {
+        if (time_s <= states.front().time_s) {
+            return;
+        }
+        std::ranges::pop_heap(states, std::greater(), &WaitState::time_s);
+        states.pop_back();
+    }
+    states.push_back(make_state());
+    std::ranges::push_heap(states, std::greater(), &WaitState::time_s);
+}
+
+// The traces split each scope's time among calls only roughly, and a call's own time is exact.
+void fit_calls(const Profile& profile, Waits& waits) {
+    std::erase_if(waits.calls,
+                  [&](const auto& call) { return !profile.calls.contains(call.first); });
+    for (const auto& [name, sums] : profile.calls) {
+        auto& call = waits.calls[name];
+        const double found_s = std::accumulate(call.kind_s.begin(), call.kind_s.end(), 0.0);
+        call.wait_s = std::min(found_s, sums.time_s);
+        call.transfer_s = sums.time_s - call.wait_s;
+        for (auto& time_s : call.kind_s) {
+            time_s *= found_s > 0 ? call.wait_s / found_s : 0;
+        }
+    }
+}
+
+}  // namespace
+
+WaitSums::WaitSums(const Profile& profile)
+    : profile_(profile), critical_scopes_s_(std::max<std::size_t>(profile.scopes.size(), 1)) {}
+
+// By time and not by count, or one traced step with a long stall would stand for many.
+double WaitSums::weight_of(const Episode& episode, double length_s) {
+    const auto from = std::exchange(next_window_, episode.last_window + 1);
+    double stands_for_s = 0;
+    if (episode.of_steps) {
+        const auto& series = profile_.series;
+        for (auto step = std::ranges::lower_bound(series, from, {}, &StepSums::record);
+             step != series.end() && step->record <= episode.last_window; ++step) {
+            stands_for_s += step->mean.total_s();
+        }
+    } else if (coverage_.windows > 0) {
+        stands_for_s = static_cast<double>(next_window_ - from) * format::window_ns * 1e-9;
+    }
+    return std::max(stands_for_s / length_s, 1.0);
+}
+
+void WaitSums::add(const Episode& episode, const Lane& lane, double weight) {
+    auto& sums = ranks_[lane.rank];
+    std::vector<Blame> blames;
+    for (const auto& call : lane.calls) {
+        const double time_s = seconds(call.end_ns - call.begin_ns);
+        mpi_s_ += time_s;
+        if (!call.is_matched) {
+            continue;
+        }
+        matched_s_ += time_s;
+        sums.matched_s[call.scope] += weight * time_s;
+        if (call.wait_ns == 0) {
+            continue;
+        }
+        const auto& name = episode.names[call.name];
+        const auto number = std::ranges::find(calls_, name) - calls_.begin();
+        if (number == std::ssize(calls_)) {
+            calls_.push_back(name);
+        }
+        blame_wait(episode, call, blames);
+        for (const auto& blame : blames) {
+            sums.waits_s[{call.scope, episode.lanes[blame.lane].rank, blame.scope,
+                          static_cast<std::uint16_t>(number), call.wait_kind}] +=
+                weight * blame.time_s;
+        }
+    }
+}
+
+void WaitSums::add(const Episode& episode) {
+    double length_s = 0;
+    for (const auto& lane : episode.lanes) {
+        length_s +=
+            seconds(lane.end_ns - lane.begin_ns) / static_cast<double>(episode.lanes.size());
+    }
+    if (length_s <= 0) {
+        return;
+    }
+    const double weight = weight_of(episode, length_s);
+    coverage_.windows += episode.last_window - episode.first_window + 1;
+    traced_s_ += length_s;
+    weighted_s_ += weight * length_s;
+    lost_s_ += weight * std::min(seconds(time_lost_to_transfer(episode)), length_s);
+    for (const auto& lane : episode.lanes) {
+        coverage_.events += lane.calls.size() + lane.scopes.size() - 1;
+        if (profile_.ranks.contains(lane.rank)) {
+            add(episode, lane, weight);
+        }
+    }
+    for_each_critical_segment(episode, [&](const Lane& lane, const Segment& segment) {
+        const double time_s = weight * segment.length_s();
+        critical_ranks_s_[lane.rank] += time_s;
+        critical_scopes_s_[segment.scope] += time_s;
+        (segment.call == nullptr ? critical_compute_s_ : critical_mpi_s_) += time_s;
+    });
+}
+
+void WaitSums::extend_rank(std::uint32_t number, const Rank& rank, Waits& waits) const {
+    const auto& sums = ranks_.at(number);
+    std::vector<double> factors(rank.scopes.size());
+    double seen_s = 0;
+    for (const auto& [scope, matched_s] : sums.matched_s) {
+        if (scope < factors.size() && matched_s > 0) {
+            factors[scope] = rank.scopes[scope].mpi_s / matched_s;
+            seen_s += rank.scopes[scope].mpi_s;
+        }
+    }
+    // Scopes whose calls were never traced are taken to wait as the rank's others do.
+    const double to_all = seen_s > 0 ? rank.usage.time.mpi_s / seen_s : 0;
+    auto& own = waits.ranks[number];
+    for (const auto& entry : sums.waits_s) {
+        const auto& key = entry.first;
+        const double time_s = key.scope < factors.size() ? entry.second * factors[key.scope] : 0;
+        const auto kind = static_cast<std::size_t>(key.kind);
+        own.wait_s += to_all * time_s;
+        own.kind_s[kind] += to_all * time_s;
+        waits.scopes[key.scope].wait_s += time_s;
+        waits.scopes[key.culprit_scope].caused_s += to_all * time_s;
+        waits.calls[calls_[key.call]].kind_s[kind] += to_all * time_s;
+        if (const auto culprit = waits.ranks.find(key.culprit); culprit != waits.ranks.end()) {
+            culprit->second.caused_s += to_all * time_s;
+        }
+        keep_if_large(waits.states, time_s, [&] {
+            return WaitState{key.kind,          number, calls_[key.call], key.scope, key.culprit,
+                             key.culprit_scope, time_s};
+        });
+    }
+    own.wait_s = std::min(own.wait_s, rank.usage.time.mpi_s);
+    for (std::size_t scope = 0; scope < factors.size() && own.wait_s > 0; ++scope) {
+        if (factors[scope] == 0) {
+            waits.scopes[scope].wait_s +=
+                rank.scopes[scope].mpi_s * own.wait_s / rank.usage.time.mpi_s;
+        }
+    }
+}
+
+void WaitSums::extend_critical_path(double wall_s, Waits& waits) const {
+    const double factor = wall_s / std::max(critical_compute_s_ + critical_mpi_s_, 1e-12);
+    waits.critical_compute_s = factor * critical_compute_s_;
+    waits.critical_mpi_s = factor * critical_mpi_s_;
+    for (auto& [number, rank] : waits.ranks) {
+        const auto found = critical_ranks_s_.find(number);
+        rank.critical_path_s = found == critical_ranks_s_.end() ? 0 : factor * found->second;
+    }
+    for (std::size_t scope = 0; scope < waits.scopes.size(); ++scope) {
+        waits.scopes[scope].critical_path_s = factor * critical_scopes_s_[scope];
+    }
+}
+
+Waits WaitSums::extended(double wall_s) const {
+    Waits waits;
+    waits.scopes.resize(critical_scopes_s_.size());
+    for (const auto& [number, sums] : ranks_) {
+        if (!sums.matched_s.empty() || profile_.ranks.at(number).usage.time.mpi_s == 0) {
+            waits.ranks[number];
+        }
+    }
+    const auto ranks = static_cast<double>(waits.ranks.size());
+    double mean_wall_s = 0;
+    for (const auto& [number, rank] : waits.ranks) {
+        extend_rank(number, profile_.ranks.at(number), waits);
+        mean_wall_s += profile_.ranks.at(number).usage.wall_s / ranks;
+        waits.wait_s += rank.wait_s / ranks;
+        for (std::size_t kind = 0; kind < wait_kinds; ++kind) {
+            waits.kind_s[kind] += rank.kind_s[kind] / ranks;
+        }
+    }
+    std::ranges::sort_heap(waits.states, std::greater(), &WaitState::time_s);
+    std::erase_if(waits.states, [](const WaitState& state) { return state.time_s == 0; });
+    fit_calls(profile_, waits);
+    extend_critical_path(wall_s, waits);
+    waits.coverage = coverage_;
+    waits.coverage.time_share = mean_wall_s > 0 ? std::min(traced_s_ / mean_wall_s, 1.0) : 0;
+    waits.coverage.matched_share = mpi_s_ > 0 ? matched_s_ / mpi_s_ : 1;
+    return waits;
+}
+
+}  // namespace foamscope::analysis::trace

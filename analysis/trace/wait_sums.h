@@ -1,0 +1,63 @@
+// Sums episodes up, and extends the sums to the whole run.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analysis/trace/episode.h"
+
+namespace foamscope::analysis::trace {
+
+/// Each episode stands for its own time and for the untraced time since the last one. Within each
+/// rank and scope, the run's MPI time is then split as the episodes' was.
+class WaitSums {
+public:
+    explicit WaitSums(const Profile& profile);
+
+    void add(const Episode& episode);
+
+    /// All but the timeline, the efficiencies, and what the coverage says of the reading.
+    [[nodiscard]] Waits extended(double wall_s) const;
+
+    /// The share of the time that an ideal network would save.
+    [[nodiscard]] double transfer_share() const { return lost_s_ / std::max(weighted_s_, 1e-12); }
+
+private:
+    struct Key {
+        std::uint32_t scope = 0;
+        std::uint32_t culprit = 0;
+        std::uint32_t culprit_scope = 0;
+        std::uint16_t call = 0;
+        WaitKind kind{};
+
+        auto operator<=>(const Key&) const = default;
+    };
+    struct RankSums {
+        std::map<std::uint32_t, double> matched_s;  ///< MPI time, by scope.
+        std::map<Key, double> waits_s;
+    };
+
+    [[nodiscard]] double weight_of(const Episode& episode, double length_s);
+    void add(const Episode& episode, const Lane& lane, double weight);
+    void extend_rank(std::uint32_t number, const Rank& rank, Waits& waits) const;
+    void extend_critical_path(double wall_s, Waits& waits) const;
+
+    const Profile& profile_;
+    std::vector<std::string> calls_;
+    std::map<std::uint32_t, RankSums> ranks_;
+    std::map<std::uint32_t, double> critical_ranks_s_;
+    std::vector<double> critical_scopes_s_;
+    double critical_compute_s_ = 0;
+    double critical_mpi_s_ = 0;
+    std::uint64_t next_window_ = 0;
+    TraceCoverage coverage_;
+    double traced_s_ = 0;
+    double weighted_s_ = 0;
+    double lost_s_ = 0;
+    double mpi_s_ = 0;
+    double matched_s_ = 0;
+};
+
+}  // namespace foamscope::analysis::trace
