@@ -1,0 +1,31 @@
+// A group of events that are counted together.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace foamscope::monitor {
+
+class EventSet {
+public:
+    EventSet() = default;
+    virtual ~EventSet() = default;
+    EventSet(const EventSet&) = delete;
+    EventSet& operator=(const EventSet&) = delete;
+
+    /// Returns why the event cannot be counted beside those before it; empty if it now is.
+    virtual std::string add(const std::string& name) = 0;
+
+    /// Removes the event that was added last.
+    virtual void remove(const std::string& name) = 0;
+
+    /// One running total for each event, in the order of adding.
+    virtual bool read(std::span<long long> totals) noexcept = 0;
+};
+
+/// PAPI's, for the calling thread. Throws std::runtime_error with the cause if there is none.
+std::unique_ptr<EventSet> open_papi();
+
+}  // namespace foamscope::monitor

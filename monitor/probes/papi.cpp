@@ -1,0 +1,147 @@
+// PAPI keeps one state for a process and lets a thread run one event set. So ours is a copy in a
+// linker namespace of its own, which a program that loads PAPI later cannot see.
+
+#include <dlfcn.h>
+#include <papi.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <stdexcept>
+#include <vector>
+
+#include "comm/intercept/loaded_objects.h"
+#include "monitor/probes/event_set.h"
+
+namespace foamscope::monitor {
+namespace {
+
+// The namespace has its own C library, which would not see ours move the list in setenv().
+void give_own_environment(void* handle) {
+    auto* list = static_cast<char***>(dlsym(handle, "environ"));
+    if (list == nullptr || *list == nullptr || list == &environ) {
+        return;
+    }
+    static auto& copy = *new std::vector<char*>;
+    for (char** variable = *list; *variable != nullptr; ++variable) {
+        copy.push_back(*variable);
+    }
+    copy.push_back(nullptr);
+    *list = copy.data();
+}
+
+void* load_papi() {
+    const std::string built_with = FOAMSCOPE_PAPI_LIBRARY;
+    for (const auto& path : {built_with, built_with.substr(built_with.rfind('/') + 1)}) {
+        if (void* handle = dlmopen(LM_ID_NEWLM, path.c_str(), RTLD_LAZY)) {
+            give_own_environment(handle);
+            return handle;
+        }
+        dlerror();  // Or the program would take our failure for its own.
+    }
+    throw std::runtime_error("PAPI's library could not be loaded");
+}
+
+void* papi_function(const char* name) {
+    // Loaded once and for good: a process has few namespaces.
+    static void* const handle = load_papi();
+    void* function = dlsym(handle, name);
+    if (function == nullptr) {
+        throw std::runtime_error(std::string("PAPI's library has no ") + name);
+    }
+    return function;
+}
+
+#define FOAMSCOPE_PAPI(name)      \
+    decltype(&PAPI_##name) name = \
+        reinterpret_cast<decltype(&PAPI_##name)>(papi_function("PAPI_" #name))
+
+struct Papi {
+    FOAMSCOPE_PAPI(library_init);
+    FOAMSCOPE_PAPI(create_eventset);
+    FOAMSCOPE_PAPI(cleanup_eventset);
+    FOAMSCOPE_PAPI(destroy_eventset);
+    FOAMSCOPE_PAPI(add_named_event);
+    FOAMSCOPE_PAPI(remove_named_event);
+    FOAMSCOPE_PAPI(start);
+    FOAMSCOPE_PAPI(stop);
+    FOAMSCOPE_PAPI(read);
+    FOAMSCOPE_PAPI(strerror);
+};
+
+bool kernel_forbids_counting() {
+    int level = 0;
+    std::ifstream("/proc/sys/kernel/perf_event_paranoid") >> level;
+    return level > 2;
+}
+
+class PapiEvents final : public EventSet {
+public:
+    PapiEvents() {
+        if (papi_.library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
+            papi_.create_eventset(&set_) != PAPI_OK) {
+            throw std::runtime_error("PAPI could not be started");
+        }
+    }
+
+    ~PapiEvents() override {
+        papi_.stop(set_, nullptr);
+        papi_.cleanup_eventset(set_);
+        papi_.destroy_eventset(&set_);
+    }
+
+    // Some events can be added and fail only on starting, so each is started.
+    std::string add(const std::string& name) override {
+        papi_.stop(set_, nullptr);
+        if (const int status = papi_.add_named_event(set_, name.c_str()); status != PAPI_OK) {
+            papi_.start(set_);
+            return cause_of(status);
+        }
+        if (const int status = papi_.start(set_); status != PAPI_OK) {
+            remove(name);
+            return cause_of(status);
+        }
+        return {};
+    }
+
+    void remove(const std::string& name) override {
+        papi_.stop(set_, nullptr);
+        papi_.remove_named_event(set_, name.c_str());
+        papi_.start(set_);
+    }
+
+    bool read(std::span<long long> totals) noexcept override {
+        return papi_.read(set_, totals.data()) == PAPI_OK;
+    }
+
+private:
+    [[nodiscard]] std::string cause_of(int status) const {
+        if (status == PAPI_ECNFLCT || status == PAPI_ECOUNT) {
+            return "the processor cannot count so much at once";
+        }
+        if (status == PAPI_EPERM || kernel_forbids_counting()) {
+            return "the kernel forbids it: see kernel.perf_event_paranoid";
+        }
+        if (status == PAPI_ENOEVNT || status == PAPI_ENOSUPP || status == PAPI_ENOTPRESET) {
+            return "this machine has no such counter";
+        }
+        const char* text = papi_.strerror(status);
+        return std::string("PAPI: ") + (text == nullptr ? "unknown error" : text);
+    }
+
+    Papi papi_;
+    int set_ = PAPI_NULL;
+};
+
+}  // namespace
+
+std::unique_ptr<EventSet> open_papi() {
+    // Even two copies of PAPI would compete for the processor's few counters.
+    for (const auto& object : intercept::loaded_objects()) {
+        if (object.path.substr(object.path.rfind('/') + 1).starts_with("libpapi")) {
+            throw std::runtime_error("the program uses PAPI itself");
+        }
+    }
+    return std::make_unique<PapiEvents>();
+}
+
+}  // namespace foamscope::monitor
