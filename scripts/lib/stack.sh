@@ -65,6 +65,8 @@ activate_stack() {
     fi
     export PATH=$build_dir/bin:$PATH
     export LD_LIBRARY_PATH=$build_dir/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    # For #include <foamscope/scope.h>.
+    export CPLUS_INCLUDE_PATH=$root/monitor/probes/include${CPLUS_INCLUDE_PATH:+:$CPLUS_INCLUDE_PATH}
     # OpenFOAM looks in $WM_PROJECT_SITE/etc for the dictionary behind "#includeFunc foamScope".
     export WM_PROJECT_SITE=${WM_PROJECT_SITE:-$root/monitor/openfoam}
 }
