@@ -20,6 +20,12 @@ class Tutorial:
     short_run: str  # Entries for controlDict.
 
 
+def block_mesh(cells: str) -> str:
+    """Meshes a tutorial's one block with these numbers of cells in place of its own."""
+    return (f"sed -Ei 's/(hex *\\([^)]*\\)) *\\([^)]*\\)/\\1 ({cells})/' system/blockMeshDict"
+            " && blockMesh")
+
+
 RESTORE = "cp -r 0.orig 0"
 TUTORIALS = {
     "pitzDaily": Tutorial(
@@ -45,6 +51,25 @@ TUTORIALS = {
     "parcelInBox": Tutorial(
         "lagrangian/reactingParcelFoam/parcelInBox", "reactingParcelFoam",
         f"{RESTORE} && blockMesh", "endTime 0.01; writeInterval 0.01;"),
+    "aachenBomb": Tutorial(
+        "lagrangian/sprayFoam/aachenBomb", "sprayFoam", f"{RESTORE} && {block_mesh('11 11 30')}",
+        "endTime 2e-4; writeInterval 2e-4; maxDeltaT 5e-6;"),
+    "counterFlowFlame2D": Tutorial(
+        "combustion/reactingFoam/laminar/counterFlowFlame2D", "reactingFoam", "blockMesh",
+        "endTime 0.02; writeInterval 0.02;"),
+    "damBreakWithObstacle": Tutorial(
+        "multiphase/interFoam/laminar/damBreakWithObstacle", "interFoam",
+        f"{RESTORE} && {block_mesh('12 12 12')} && topoSet && "
+        "subsetMesh -overwrite c0 -patch walls && setFields", "endTime 0.04; writeInterval 0.04;"),
+    "motorBike": Tutorial(
+        "incompressible/simpleFoam/motorBike", "simpleFoam",
+        "mkdir constant/triSurface && "
+        'cp "$FOAM_TUTORIALS"/resources/geometry/motorBike.obj.gz constant/triSurface && '
+        "sed -Ei 's/level \\(5 6\\)/level (3 4)/; s/1E15 4/1E15 2/' system/snappyHexMeshDict && "
+        "echo 'snap false; addLayers false; castellatedMeshControls { features (); }' "
+        ">> system/snappyHexMeshDict && blockMesh && snappyHexMesh -overwrite && "
+        f"rm -rf 0 && {RESTORE}",
+        "endTime 30; writeInterval 30;"),
 }
 
 
