@@ -14,6 +14,4 @@ std::string_view name_of(Severity severity) {
     return names[static_cast<std::size_t>(severity)];
 }
 
-Findings find_all(const Diagnosis&) { return {}; }
-
 }  // namespace foamscope::analysis

@@ -18,7 +18,7 @@ std::string_view name_of(Severity severity);
 /// Text to paste, and where: "system/fvSolution", "command line", "launcher".
 struct Change {
     std::string where;
-    std::string text;  ///< May have several lines.
+    std::string text;  ///< May have several lines. Empty if no change is known.
 };
 
 struct Finding {
@@ -32,7 +32,9 @@ struct Finding {
     std::string evidence;
     std::string advice;  ///< In full, for experts, with the entry or flag in it.
     Change change;
-    double gain_s = 0;                           ///< An estimate of the wall time to be saved.
+    /// An estimate of the wall time to be saved. Where the remedy is to use fewer cores, it is the
+    /// core time to be saved, divided by the cores that the run had.
+    double gain_s = 0;
     std::string basis;                           ///< How that was estimated.
     std::vector<std::uint32_t> ranks;            ///< Those at fault, if it is not all.
     std::map<std::string, std::string> details;  ///< For scripts: "cause", "trend", "field".
@@ -50,7 +52,8 @@ struct Findings {
     std::vector<RuledOut> ruled_out;
     /// One plain sentence; for a healthy run it has the words "nothing worth changing".
     std::string verdict;
-    /// What all findings together could save. Where gains overlap, it is less than their sum.
+    /// What all findings together could save, but for tentative ones. Where gains overlap, it is
+    /// less than their sum.
     double gain_s = 0;
 };
 

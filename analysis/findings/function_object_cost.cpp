@@ -1,0 +1,115 @@
+// Function objects that take much of the run.
+#include "analysis/findings/function_objects.h"
+#include "analysis/findings/rules.h"
+
+namespace foamscope::analysis::rules {
+namespace {
+
+// What one object may fairly take of a run.
+constexpr double fair_share = 0.02;
+
+// These advance in time with the flow, and go wrong if they miss a step.
+bool is_physics(const FunctionCost& function) {
+    const auto type = text_of(*function.facts, "type");
+    return type.ends_with("Transport") || type.ends_with("Cloud") || type == "age" ||
+           type == "electricPotential";
+}
+
+// `action` is "execute" or "write". Nothing if the object never does it, or only at the end.
+std::string rarer(const format::Entries& facts, const std::string& action, double factor) {
+    const auto control = fact(facts, action + "Control").value_or("timeStep");
+    const bool counts = control == "timeStep" || control == "writeTime" || control == "outputTime";
+    const double interval = real_of(facts, action + "Interval", 0);
+    if (!counts && control != "always" && interval <= 0) {
+        return "";
+    }
+    return fmt::format(
+        "{0}Control {1};\n{0}Interval {2:.10g};\n", action,
+        control == "always" ? "timeStep" : dictionary_word(control),
+        factor * (counts || control == "always" ? std::max(interval, 1.0) : interval));
+}
+
+// If the cost comes with every step, what the object does at write times is not its cause.
+std::string rarer_calls(const FunctionCost& function, double factor, bool is_in_each_step) {
+    const auto writes = text_of(*function.facts, "writeControl");
+    const bool keeps_writes =
+        is_in_each_step && !writes.empty() && writes != "timeStep" && writes != "always";
+    const bool keeps_executing = !is_in_each_step && !function.facts->contains("executeControl");
+    return (keeps_executing ? "" : rarer(*function.facts, "execute", factor)) +
+           (keeps_writes ? "" : rarer(*function.facts, "write", factor));
+}
+
+void describe(const Review& review, const FunctionCost& function, Proposal& proposal) {
+    const auto type = text_of(*function.facts, "type");
+    proposal.evidence +=
+        fmt::format("{}{}{} took {}.", proposal.evidence.empty() ? "" : " ", function.name,
+                    type.empty() ? "" : " (type " + type + ")", review.cost(function.cost_s));
+    if (function.busy.count > 1 && function.busy.most > 1.7 * function.busy.mean()) {
+        const auto number = review.balance.ranks[function.busy.top].number;
+        proposal.evidence +=
+            fmt::format(" It runs mostly on rank {}, while the others wait.", number);
+        if (proposal.ranks.empty()) {
+            proposal.ranks = {number};
+        }
+    }
+}
+
+}  // namespace
+
+void function_object_cost(Review& review) {
+    const auto runs = review.steps_with(format::ScopeKind::function_object);
+    const bool is_rare = runs <= 2;
+    const auto functions = function_costs_of(review);
+    const double rest_s =
+        review.wall_s - spread_of(functions, [](const auto& each) { return each.cost_s; }).sum;
+    Proposal proposal("function-object-cost", case_owners);
+    std::vector<std::pair<std::string, std::string>> changes;
+    std::vector<std::string> names;
+    for (const auto& function : functions) {
+        if (function.cost_s < 1.5 * fair_share * review.wall_s ||
+            review.found("slowdown-over-time", "object", function.name) != nullptr) {
+            continue;
+        }
+        if (is_physics(function)) {
+            review.rule_out(
+                "function-object-cost", case_owners,
+                fmt::format("{} takes {} of the run, but it solves an equation in time, "
+                            "and cannot skip steps.",
+                            function.name, share(function.cost_s, review.wall_s)));
+            continue;
+        }
+        const double factor =
+            round_factor(function.cost_s / (fair_share * std::max(rest_s, review.wall_s / 100)),
+                         static_cast<double>(runs));
+        const auto keywords = is_rare ? "" : rarer_calls(function, factor, 2 * runs > review.steps);
+        changes.emplace_back(function.name, keywords.empty() ? "enabled false;" : keywords);
+        names.push_back(function.name);
+        proposal.gain_s += function.cost_s * (keywords.empty() ? 1 : 1 - 1 / factor);
+        describe(review, function, proposal);
+    }
+    if (names.empty()) {
+        return;
+    }
+    const auto* them = names.size() == 1 ? "it" : "them";
+    proposal.details["object"] = names.front();
+    proposal.title =
+        fmt::format("The function object{} {} take{} much of the time.",
+                    names.size() == 1 ? "" : "s", name_list(names), names.size() == 1 ? "s" : "");
+    proposal.action = is_rare ? fmt::format("Switch {} off unless you need the output.", them)
+                              : fmt::format("Run {} less often.", them);
+    proposal.change = change_functions(changes);
+    proposal.advice = fmt::format(
+        "{}. {}", append_to(proposal.change.where, proposal.change.text),
+        is_rare
+            ? "The solver's -postProcess option can make the output later, from the written times."
+            : "Output and averages then rest on fewer samples. An object that reads another's "
+              "field must not run more often than that one.");
+    proposal.basis =
+        is_rare ? "All of that time." : "That time, in proportion to the calls left out.";
+    if (is_rare && review.is_trial()) {
+        proposal.doubt = "A longer run may call on them no more often than this short one did.";
+    }
+    review.add(std::move(proposal));
+}
+
+}  // namespace foamscope::analysis::rules

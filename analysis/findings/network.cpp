@@ -1,0 +1,107 @@
+#include "analysis/findings/network.h"
+
+#include <cmath>
+
+#include "analysis/findings/phrases.h"
+#include "analysis/trace/waits.h"
+
+namespace foamscope::analysis::rules {
+namespace {
+
+using format::ScopeKind;
+
+bool is_reduction(std::string_view call) { return call.ends_with("llreduce"); }
+
+bool is_exchange(std::string_view call) {
+    return contains(call, "Send") || contains(call, "send") || contains(call, "Recv") ||
+           contains(call, "recv") || contains(call, "Wait") || contains(call, "Test") ||
+           contains(call, "Start") || contains(call, "Neighbor");
+}
+
+// In each period the busiest rank waits for no one, unless another is busier in one phase.
+double unavoidable_time(const Balance& balance, double wall_s) {
+    double least_s = spread_of(balance.ranks, [](const RankWork& rank) {
+                         return rank.rank->usage.time.mpi_s * rank.scale;
+                     }).least;
+    if (!balance.periods.empty()) {
+        least_s = std::min(least_s, wall_s * median_of(balance.periods, [](const Period& period) {
+                                        return period.mpi.least / period.wall_s;
+                                    }));
+    }
+    const auto busy = spread_of(balance.ranks, [](const RankWork& rank) {
+        return (rank.rank->usage.time.compute_s + rank.rank->usage.time.io_s) * rank.scale;
+    });
+    double by_phase_s = 0;
+    for (const auto phase : {ScopeKind::other, ScopeKind::linear_solver, ScopeKind::mesh_update,
+                             ScopeKind::cloud, ScopeKind::function_object}) {
+        by_phase_s += balance.busy_in(phase).excess();
+    }
+    return std::max(least_s - std::max(by_phase_s - busy.excess(), 0.0), 0.0);
+}
+
+// What writing and function objects gather is their own cost.
+double output_time(const Balance& balance) {
+    return spread_of(balance.ranks,
+                     [](const RankWork& rank) {
+                         return rank.in(ScopeKind::write).mpi_s +
+                                rank.in(ScopeKind::function_object).mpi_s;
+                     })
+        .least;
+}
+
+void add_traffic(const Profile& profile, Network& network) {
+    const auto ranks = static_cast<double>(profile.ranks.size());
+    for (const auto& [number, rank] : profile.ranks) {
+        network.peers += static_cast<double>(rank.peers.size()) / ranks;
+        for (const auto& [peer, sent] : rank.peers) {
+            network.messages += static_cast<double>(sent.messages) / ranks;
+            network.bytes += static_cast<double>(sent.bytes) / ranks;
+        }
+    }
+}
+
+}  // namespace
+
+Network network_of(const Profile& profile, const Balance& balance, const Waits* waits,
+                   double wall_s) {
+    Network network;
+    const auto ranks = profile.ranks.size();
+    const bool is_traced = waits != nullptr && waits->coverage.matched_share > 0.5;
+    const bool has_all = ranks == profile.rank_count;
+    if (profile.rank_count < 2 || !(is_traced || has_all)) {
+        return network;
+    }
+    double mpi_s = 0;
+    for (const auto& [name, sums] : profile.calls) {
+        mpi_s += ratio(sums.time_s, ranks);
+    }
+    network.unavoidable_s = has_all ? unavoidable_time(balance, wall_s) : 0;
+    network.is_traced = is_traced;
+    network.source = is_traced ? "by the traces" : "judged by the rank that waits least";
+    double transfer_s = 0;
+    double reduced_bytes = 0;
+    for (const auto& [name, sums] : profile.calls) {
+        double own_s =
+            ratio(sums.time_s, ranks) * std::min(ratio(network.unavoidable_s, mpi_s), 1.0);
+        if (is_traced) {
+            const auto traced = waits->calls.find(name);
+            own_s = traced == waits->calls.end() ? 0 : ratio(traced->second.transfer_s, ranks);
+        }
+        transfer_s += own_s;
+        network.exchange_s += is_exchange(name) ? own_s : 0;
+        if (is_reduction(name)) {
+            network.reduction_s += own_s;
+            network.reductions += ratio(sums.calls, ranks);
+            reduced_bytes += ratio(sums.bytes, ranks);
+        }
+    }
+    network.has_small_reductions = reduced_bytes < 1024 * network.reductions;
+    network.transfer_share = std::min(ratio(transfer_s, mpi_s), 1.0);
+    network.exchange_s = std::max(network.exchange_s - output_time(balance), 0.0);
+    network.hop_s =
+        ratio(network.reduction_s, network.reductions * std::ceil(std::log2(profile.rank_count)));
+    add_traffic(profile, network);
+    return network;
+}
+
+}  // namespace foamscope::analysis::rules
