@@ -12,8 +12,9 @@ foreach(part export findings html render trace)
 endforeach()
 
 foamscope_unit_test(analysis_test
-    SOURCES tests/profile_test.cpp tests/words_test.cpp
-    LIBRARIES foamscope_analysis)
+    SOURCES tests/generator_test.cpp tests/profile_test.cpp tests/selection_test.cpp
+        tests/words_test.cpp
+    LIBRARIES foamscope_analysis foamscope_generator)
 
 if(FOAMSCOPE_FUZZ)
     add_executable(fuzz_reader tests/fuzz_reader.cpp)

@@ -4,64 +4,23 @@
 #include <rapidcheck/gtest.h>
 
 #include "analysis/metrics.h"
-#include "analysis/profile_builder.h"
-#include "analysis/render/text.h"
 #include "analysis/scopes.h"
+#include "analysis/tests/capture.h"
 #include "format/bytes.h"
-#include "format/records_builder.h"
 
 namespace foamscope::analysis {
 namespace {
 
 using format::Metric;
 using format::ScopeKind;
+using ::testing::_;
+using ::testing::AllOf;
+using ::testing::Each;
 using ::testing::ElementsAre;
+using ::testing::Ge;
 using ::testing::HasSubstr;
-using ::testing::Not;
-
-constexpr std::uint64_t second = 1'000'000'000;
-
-class Capture {
-public:
-    explicit Capture(std::uint32_t ranks) : ranks_(ranks) {}
-
-    void facts(std::uint32_t rank, const format::Facts& facts) {
-        builder.add({format::BlockKind::facts, {1, rank, ranks_}, format::encode_facts(facts)});
-    }
-
-    void record(std::uint32_t rank, std::uint64_t number, const std::vector<format::Cell>& cells,
-                const format::Tables& tables = {{{}}, {}, {}}) {
-        format::RecordsBuilder columns;
-        columns.add(cells);
-        auto records = columns.take();
-        records.first = number;
-        records.tables = tables;
-        builder.add(
-            {format::BlockKind::records, {1, rank, ranks_}, format::encode_records(records)});
-    }
-
-    void step(std::uint32_t rank, std::uint64_t number, std::uint64_t compute, std::uint64_t mpi,
-              std::uint64_t io = 0) {
-        record(rank, number,
-               {{{Metric::wall_ns}, (compute + mpi + io) * second},
-                {{Metric::cells}, 100},
-                {{Metric::scope_compute_ns}, compute * second},
-                {{Metric::scope_mpi_ns}, mpi * second},
-                {{Metric::scope_io_ns}, io * second}});
-    }
-
-    void end(std::uint32_t rank, std::uint64_t records, const char* reason = "finished") {
-        facts(rank, {{"rank", {{"host", "h"}, {"before_monitor_ns", "2000000000"}}},
-                     {"end", {{"reason", reason}, {"records", std::to_string(records)}}}});
-    }
-
-    Profile profile() { return std::move(builder).finish(); }
-
-    ProfileBuilder builder{{}, {}};
-
-private:
-    std::uint32_t ranks_;
-};
+using ::testing::Le;
+using ::testing::Pair;
 
 TEST(Efficiency, FollowsPopAndCountsIoAsOutsideMpi) {
     Capture capture(2);
@@ -237,18 +196,111 @@ TEST(Phases, GiveNestedWorkToItsOwnerExceptAmi) {
     EXPECT_EQ(tree[3].parent, 2U);
 }
 
-TEST(Text, ListsTheExtremesOfManyRanksAndAllOnRequest) {
-    Capture capture(100);
-    for (std::uint32_t rank = 0; rank < 100; ++rank) {
-        capture.step(rank, 0, 200 - rank, rank);
-        capture.facts(rank, {{"rank", {{"host", "node" + std::to_string(rank) + "\033"}}}});
+TEST(Profile, TellsZeroFromNotMeasuredByTheFacts) {
+    Capture capture(3, {.steps = true});
+    capture.facts(0, {{"rank", {{"scheduler", "yes"}, {"migrations", "yes"}}}});
+    capture.facts(1, {{"rank", {{"scheduler", "yes"}}}});
+    for (std::uint32_t rank = 0; rank < 3; ++rank) {
+        capture.step(rank, 1, 1, 0);
+    }
+    capture.record(0, 2, {{{Metric::cpu_ns}, second / 2}, {{Metric::involuntary_switches}, 7}});
+    capture.record(0, 3, {{{Metric::cpu_ns}, second}, {{Metric::face_span}, 40}});
+    const auto profile = capture.profile();
+    const auto& first = profile.ranks.at(0).usage;
+    EXPECT_EQ(first.cpu_s, 1.5);
+    EXPECT_EQ(first.involuntary_switches, 7U);
+    EXPECT_EQ(first.cpu_migrations, 0U);
+    EXPECT_EQ(first.face_span, 40U);
+    EXPECT_EQ(profile.ranks.at(1).usage.voluntary_switches, 0U);
+    EXPECT_EQ(profile.ranks.at(1).usage.cpu_migrations, std::nullopt);
+    EXPECT_EQ(profile.ranks.at(2).usage.cpu_s, std::nullopt);
+    EXPECT_EQ(profile.steps.value().at(1).ranks.at(1).cpu_s, 0.0);
+}
+
+TEST(Profile, NamesCountersByEachRanksOwnList) {
+    Capture capture(2);
+    capture.facts(0, {{"rank", {{"counters", "A,B"}}}});
+    capture.facts(1, {{"rank", {{"counters", "B"}}}});
+    for (const std::uint32_t rank : {0U, 1U}) {
+        capture.record(rank, 1,
+                       {{{Metric::wall_ns}, 1},
+                        {{Metric::phase_counter, 2, 0}, 10 + rank},
+                        {{Metric::phase_counter, 2, 5}, 99},
+                        {{Metric::phase_counter, format::phase_count, 0}, 99}});
     }
     const auto profile = capture.profile();
-    const auto brief = render_text(profile, false);
-    EXPECT_THAT(brief, HasSubstr("node0?"));
-    EXPECT_THAT(brief, HasSubstr("node99?"));
-    EXPECT_THAT(brief, Not(HasSubstr("node50?")));
-    EXPECT_THAT(render_text(profile, true), HasSubstr("node50?"));
+    using Counters = decltype(Rank::counters);
+    EXPECT_EQ(profile.ranks.at(0).counters, (Counters{{"A", {0, 0, 10}}, {"B", {}}}));
+    EXPECT_EQ(profile.ranks.at(1).counters, (Counters{{"B", {0, 0, 11}}}));
+}
+
+TEST(Profile, KeepsOtherSectionsOnceEachAndInOrder) {
+    Capture capture(1);
+    for (int copy = 0; copy < 2; ++copy) {
+        capture.facts(0, {{"function", {{"name", "z"}}}, {"function", {{"name", "a"}}}});
+    }
+    using Sections = decltype(Profile::sections);
+    EXPECT_EQ(capture.profile().sections,
+              (Sections{{"function", {{"name", "z"}}}, {"function", {{"name", "a"}}}}));
+}
+
+TEST(Scopes, AreMatchedByPathOnSelectedAndOtherRanks) {
+    const format::Scope p{0, ScopeKind::equation, "p"};
+    Capture capture(2, {.selection = {.steps = {}, .time = {}, .ranks = {1, 1}}});
+    capture.record(0, 1, {{{Metric::wall_ns}, second}, {{Metric::scope_io_ns, 1}, second}},
+                   {{{}, {0, ScopeKind::write, "write"}, p}, {}, {}});
+    capture.record(1, 1, {{{Metric::wall_ns}, second}, {{Metric::scope_mpi_ns, 2}, second}},
+                   {{{}, p, {1, ScopeKind::linear_solver, "p"}}, {}, {}});
+    capture.step(1, 2, 3, 0);
+    const auto profile = capture.profile();
+    EXPECT_THAT(profile.traced_ranks.at(0).scope_numbers, ElementsAre(0, 1, 2));
+    EXPECT_THAT(profile.traced_ranks.at(1).scope_numbers, ElementsAre(0, 2, 3));
+    EXPECT_EQ(path_of(profile, 3), "p equation > p solver");
+    EXPECT_EQ(scope_tree_of(profile).back().scope, 3U);
+    const auto phases = phases_of(profile, profile.ranks.at(1));
+    ASSERT_EQ(phases.size(), 2U);
+    EXPECT_EQ(phases[0].time.compute_s, 3);
+    EXPECT_EQ(phases[1].id, "linear_solvers");
+    EXPECT_EQ(phases[1].time.mpi_s, 1);
+}
+
+TEST(TraceIndex, HoldsThisRunsBlocksOnceEach) {
+    Capture capture(2);
+    const auto skim = [&](std::uint64_t run, std::uint32_t rank, std::uint64_t offset) {
+        capture.builder.add_trace({offset, {run, rank, 2}, format::encode_label({.window = 5})});
+    };
+    capture.builder.begin_file("a", 0);
+    skim(1, 1, 10);
+    skim(2, 0, 20);
+    EXPECT_THROW(capture.builder.add_trace({25, {1, 0, 2}, ""}), format::Malformed);
+    capture.builder.begin_file("b", 0);
+    skim(1, 0, 30);
+    skim(1, 1, 40);
+    const auto profile = capture.profile();
+    ASSERT_EQ(profile.trace_blocks.size(), 2U);
+    EXPECT_EQ(profile.files.at(profile.trace_blocks[0].file), "b");
+    EXPECT_EQ(profile.trace_blocks[0].offset, 30U);
+    EXPECT_EQ(profile.trace_blocks[1].offset, 10U);
+}
+
+TEST(TraceIndex, GivesUpTheSameWindowsOnAllRanks) {
+    for (const std::uint64_t stride : {1U, 50U, 1024U}) {
+        TraceIndex index(100);
+        for (std::uint32_t rank = 0; rank < 4; ++rank) {
+            for (std::uint64_t window = 1; window <= 300; ++window) {
+                index.add({0, rank, 0, {.window = window * stride}});
+            }
+        }
+        Profile profile;
+        index.move_to(profile);
+        std::map<std::uint64_t, int> holders;
+        for (const auto& block : profile.trace_blocks) {
+            ++holders[block.label.window];
+        }
+        EXPECT_THAT(holders, Each(Pair(_, 4)));
+        EXPECT_THAT(holders.size(), AllOf(Ge(10U), Le(25U)));
+        EXPECT_THAT(profile.problems, ElementsAre(HasSubstr("of their 1200 blocks")));
+    }
 }
 
 }  // namespace

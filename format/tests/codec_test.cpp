@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "format/bytes.h"
+#include "format/events.h"
 #include "format/facts.h"
 #include "format/records_builder.h"
 
@@ -29,6 +30,32 @@ RC_GTEST_PROP(Varint, RoundTrips, (const std::vector<std::uint64_t>& values)) {
         RC_ASSERT(unzigzag(in.varint()) == value);
     }
     RC_ASSERT_THROWS_AS(in.varint(), Malformed);
+}
+
+// Any mix of lengths, with and without bytes behind it, as the reader takes several at once.
+RC_GTEST_PROP(Varint, ColumnsReadAsTheyDoOneByOne, (const std::string& behind)) {
+    const auto most_bits = *rc::gen::element(7U, 14U, 28U, 64U);
+    const auto folded = *rc::gen::container<std::vector<std::uint64_t>>(rc::gen::exec([&] {
+        const auto bits = *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(1U, most_bits + 1));
+        return *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()) >>
+               (64 - bits);
+    }));
+    std::string out;
+    std::vector<std::uint64_t> expected;
+    for (const auto number : folded) {
+        put_varint(out, number);
+        expected.push_back((expected.empty() ? 0 : expected.back()) + unzigzag(number));
+    }
+    std::vector<std::uint64_t> values(expected.size());
+    if (!out.empty()) {
+        RC_ASSERT_THROWS_AS(ByteReader({out.data(), out.size() - 1}).differences(values),
+                            Malformed);
+    }
+    put_string(out, behind);
+    ByteReader in(out);
+    in.differences(values);
+    RC_ASSERT(values == expected);
+    RC_ASSERT(in.string() == behind);
 }
 
 TEST(Varint, RejectsMoreThan64Bits) {
@@ -95,6 +122,15 @@ TEST(Records, RoundTripWithTablesAndFailWhenCutAnywhere) {
     }
 }
 
+TEST(Records, LeaveNothingOfTheBlockWhoseMemoryTheyReuse) {
+    auto records = sample();
+    const auto other = build({{{1, 2}}, {}, {{3, 4}}});
+    decode_records(encode_records(other), records);
+    EXPECT_EQ(records, other);
+    decode_records(encode_records(sample()), records, Parts::without_columns);
+    EXPECT_EQ(records, (Records{7, 2, sample().tables, {}}));
+}
+
 TEST(Records, RejectWhatWouldLeadOutOfBounds) {
     const std::vector<void (*)(Records&)> faults{
         [](Records& r) { r.tables.scopes[1].parent = 1; },
@@ -133,6 +169,79 @@ TEST(RecordsBuilder, NumbersItsBlocksAndNeverExceedsTheLimit) {
     EXPECT_EQ(decode_records(encode_records(builder.take())).columns.size(), max_values);
     builder.add(std::span(cells).first(1));
     EXPECT_EQ(builder.take().first, 1U);
+}
+
+template <typename T>
+T any() {
+    return *rc::gen::arbitrary<T>();
+}
+
+std::uint32_t below(std::size_t end) {
+    return *rc::gen::inRange(0U, static_cast<std::uint32_t>(end));
+}
+
+Events any_events() {
+    std::uint64_t now = any<std::uint64_t>() >> 5U;
+    Events events;
+    events.begin_ns = now;
+    events.scope = below(max_table_size);
+    events.calls = *rc::gen::nonEmpty<std::vector<std::string>>();
+    events.channels.resize(1 + below(8));
+    for (auto& channel : events.channels) {
+        channel = {static_cast<Role>(below(9)), any<std::uint32_t>(), any<std::uint32_t>(),
+                   any<std::uint32_t>()};
+    }
+    events.events.resize(below(30));
+    for (auto& event : events.events) {
+        event.is_call = any<bool>();
+        event.begin_ns = now += any<std::uint32_t>();
+        event.end_ns = now += event.is_call ? any<std::uint32_t>() : 0;
+        event.subject = below(event.is_call ? events.calls.size() : max_table_size);
+        event.operations = event.is_call ? below(5) : 0;
+        events.operations.resize(events.operations.size() + event.operations);
+    }
+    for (auto& operation : events.operations) {
+        operation = {below(events.channels.size()), any<std::uint32_t>(), any<std::uint64_t>(),
+                     any<bool>(), any<bool>()};
+    }
+    events.end_ns = now + any<std::uint32_t>();
+    return events;
+}
+
+RC_GTEST_PROP(Events, RoundTripAndFailWhenCut, ()) {
+    const auto events = any_events();
+    const auto content = encode_events(events);
+    RC_ASSERT(decode_events(content) == events);
+    RC_ASSERT_THROWS_AS(decode_events(content.substr(0, below(content.size()))), Malformed);
+}
+
+TEST(Events, RejectWhatWouldLeadOutOfBounds) {
+    const Events good{10, 40, 0, {"MPI_Send"}, {{}}, {{20, 30, true, 0, 1}}, {{}}};
+    EXPECT_EQ(decode_events(encode_events(good)), good);
+    const std::vector<void (*)(Events&)> faults{
+        [](Events& e) { e.scope = max_table_size; },
+        [](Events& e) { e.events[0].subject = 1; },
+        [](Events& e) { e.events[0].operations = max_events + 1; },
+        [](Events& e) { e.events[0].end_ns = 19; },
+        [](Events& e) { e.end_ns = std::uint64_t{1} << 60U; },
+    };
+    for (std::size_t index = 0; index < faults.size(); ++index) {
+        auto events = good;
+        faults[index](events);
+        EXPECT_THROW(decode_events(encode_events(events)), Malformed) << index;
+    }
+}
+
+RC_GTEST_PROP(Events, LabelsRoundTripAndFailWhenCut, (std::uint32_t quiet)) {
+    const EventsLabel label{quiet + (any<std::uint64_t>() >> 5U),
+                            any<std::uint32_t>(),
+                            below(max_events + 1),
+                            quiet,
+                            any<bool>(),
+                            any<bool>()};
+    const auto bytes = encode_label(label);
+    RC_ASSERT(decode_label(bytes) == label);
+    RC_ASSERT_THROWS_AS(decode_label(bytes.substr(0, below(bytes.size()))), Malformed);
 }
 
 RC_GTEST_PROP(Residual, KeepsSixDigits, (double residual)) {

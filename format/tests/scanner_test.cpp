@@ -5,6 +5,8 @@
 
 #include <sstream>
 
+#include "format/bytes.h"
+
 namespace foamscope::format {
 namespace {
 
@@ -111,6 +113,79 @@ TEST(Scanner, NamesANewerVersion) {
     EXPECT_THROW(scan(encode_header(header)), NewerFormat);
 }
 
+struct Skim {
+    std::vector<Block> visited;
+    std::vector<Skimmed> skimmed;
+    Damage damage;
+    std::istringstream in;
+
+    explicit Skim(const std::string& bytes) : in(bytes) {
+        damage = scan_blocks(
+                     in, [&](const Block& block) { visited.push_back(block); },
+                     [&](const Skimmed& block) { skimmed.push_back(block); })
+                     .damage;
+    }
+};
+
+// Its label is at most as long as encode_label() can make one.
+Block any_events_block() {
+    return {BlockKind::events,
+            {42, 3, 1000},
+            *rc::gen::container<std::string>(300, rc::gen::arbitrary<char>()),
+            (*rc::gen::arbitrary<std::string>()).substr(0, 30)};
+}
+
+RC_GTEST_PROP(Skimming, GivesTheLabelAndThePlaceOfEachEventsBlock, ()) {
+    const auto file = any_file();
+    const std::vector blocks{any_events_block(), any_events_block(), any_events_block()};
+    Skim skim(encode_block(blocks[0]) + encode_block(blocks[1]) + file.bytes +
+              encode_block(blocks[2]));
+    RC_ASSERT(skim.visited == file.blocks);
+    RC_ASSERT(skim.damage.bytes == 0U);
+    RC_ASSERT(skim.skimmed.size() == blocks.size());
+    for (std::size_t index = 0; index < blocks.size(); ++index) {
+        RC_ASSERT(skim.skimmed[index].label == blocks[index].label);
+        RC_ASSERT(skim.skimmed[index].origin == blocks[index].origin);
+        RC_ASSERT(read_block_at(skim.in, skim.skimmed[index].offset) == blocks[index]);
+    }
+}
+
+RC_GTEST_PROP(Skimming, FindsATornBlockAndWhatFollowsIt, (bool is_last)) {
+    const auto whole = encode_block(any_events_block());
+    const auto kept =
+        *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(1, whole.size() - 8));
+    const auto file = is_last ? File({}) : any_file();
+    // A header just where the torn block claims to end makes it look whole.
+    RC_PRE(std::count(file.starts.begin(), file.starts.end(), whole.size() - kept) == 0);
+    const Skim skim(whole.substr(0, kept) + file.bytes);
+    RC_ASSERT(skim.skimmed.empty());
+    RC_ASSERT(skim.visited == file.blocks);
+    RC_ASSERT(skim.damage.bytes == kept);
+}
+
+RC_GTEST_PROP(Skimming, LeavesDamageInsideABlockToWhoeverReadsIt, ()) {
+    auto bytes = encode_block(any_events_block());
+    const auto at = *rc::gen::inRange(header_size, bytes.size());
+    bytes[at] = static_cast<char>(bytes[at] ^ (1 << *rc::gen::inRange(0, 8)));
+    const auto file = any_file();
+    Skim skim(bytes + file.bytes);
+    RC_ASSERT(skim.visited == file.blocks);
+    RC_ASSERT(skim.skimmed.size() == 1U);
+    RC_ASSERT_THROWS_AS(read_block_at(skim.in, 0), Malformed);
+    RC_ASSERT_THROWS_AS(read_block_at(skim.in, bytes.size() + file.bytes.size() + at), Malformed);
+}
+
+TEST(Skimming, CountsABlockWhoseLabelIsRefusedAsDamage) {
+    const auto events = encode_block({BlockKind::events, {42, 0, 1000}, "content", "label"});
+    const File file({"content"});
+    std::istringstream in(events + file.bytes);
+    const auto [blocks, damage] = scan_blocks(
+        in, [](const Block&) {}, [](const Skimmed&) { throw Malformed("a bad label"); });
+    EXPECT_EQ(blocks, 1U);
+    EXPECT_EQ(damage.bytes, events.size());
+    EXPECT_EQ(damage.first_cause, "a bad label");
+}
+
 // Counts the bytes that are read from it.
 class MeteredBuffer : public std::stringbuf {
 public:
@@ -123,6 +198,18 @@ protected:
         return std::stringbuf::xsgetn(out, size);
     }
 };
+
+TEST(Skimming, ReadsLittleOfTheEvents) {
+    BlockHeader header{.kind = BlockKind::events, .origin = {}, .stored_size = 100'000};
+    const auto events = encode_header(header) + std::string(header.stored_size, 'x');
+    MeteredBuffer buffer(events + events + File({"content"}).bytes);
+    std::istream in(&buffer);
+    EXPECT_EQ(scan_blocks(
+                  in, [](const Block&) {}, [](const Skimmed&) {})
+                  .blocks,
+              3U);
+    EXPECT_LT(buffer.bytes_read, 1000);
+}
 
 TEST(Scanner, DoesLinearWorkOnAFileOfFalseHeaders) {
     BlockHeader header;
