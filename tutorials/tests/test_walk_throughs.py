@@ -1,0 +1,46 @@
+"""The three walk-throughs, shortened. Nothing here depends on how long they take."""
+
+import re
+
+import pytest
+
+from harness.programs import ROOT, report, run
+
+
+def write_interval(found):
+    return found["facts"]["control"][0]["writeInterval"]
+
+
+def pressure_solver(found):
+    return next(row["solver"] for row in found["equations"] if row["field"] == "p")
+
+
+def cpu_sets(found):
+    return len({rank["cpus"] for rank in found["ranks"]})
+
+
+@pytest.mark.parametrize("role, heading, setting, slow, fixed", [
+    ("engineer", "core-hours", write_interval, "1", "20"),
+    ("developer", "By equation", pressure_solver, "PCG", "GAMG"),
+    pytest.param("hpc", "By host", cpu_sets, 1, 2, marks=pytest.mark.many_ranks),
+], ids=["engineer", "developer", "hpc"])
+def test_a_walk_through_makes_its_fix_and_measures_it(
+        tmp_path, role, heading, setting, slow, fixed):
+    runs = tmp_path / "my runs"
+    env = {"FOAMSCOPE_RUN": str(runs)}
+    out = run([ROOT / "tutorials" / role / "Allrun", "3"], tmp_path, env=env).stdout
+    before, after = map(report, sorted((runs / role / "postProcessing/foamScope").iterdir()))
+    assert (before["run"]["steps"], after["run"]["steps"]) == (3, 3)
+    assert (setting(before), setting(after)) == (slow, fixed)
+    assert out.count(heading) >= 2
+    assert re.findall(r"([\d.]+) s (?:before|after)\b", out.splitlines()[-1]) == [
+        f"{found['run']['wall_s']:.2f}" for found in (before, after)]
+
+    run([ROOT / "tutorials" / role / "Allclean"], tmp_path, env=env)
+    assert list(runs.iterdir()) == []
+
+
+def test_a_bad_number_of_steps_is_refused(tmp_path):
+    result = run([ROOT / "tutorials/engineer/Allrun", "many"], tmp_path, check=False,
+                 env={"FOAMSCOPE_RUN": str(tmp_path)})
+    assert result.returncode == 2 and "usage" in result.stderr and not list(tmp_path.iterdir())
