@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/render/scope_waits.h"
 #include "analysis/render/tables.h"
 #include "analysis/render/words.h"
 
@@ -66,6 +67,24 @@ std::optional<double> rate_of(const Host& host, std::optional<T> Usage::*figure)
     return wall_s > 0 ? std::optional(sum / wall_s) : std::nullopt;
 }
 
+// Each host's share of all the waiting that was caused. With one host there is nothing to tell.
+std::map<std::string, std::string> blame_by_host(const Report& report) {
+    std::map<std::string, double> caused_s;
+    for (const auto& [number, rank] : report.profile.ranks) {
+        if (report.waits && report.waits->ranks.contains(number)) {
+            caused_s[fact(rank.facts, "host").value_or(unknown)] +=
+                report.waits->ranks.at(number).caused_s;
+        }
+    }
+    std::map<std::string, std::string> shares;
+    if (report.waits && caused_s.size() > 1) {
+        for (const auto& [host, seconds] : caused_s) {
+            shares[host] = percent(seconds, all_waiting_s(*report.waits));
+        }
+    }
+    return shares;
+}
+
 void add_scheduling(Report& report, std::vector<Host> hosts) {
     std::stable_sort(hosts.begin(), hosts.end(), [](const Host& a, const Host& b) {
         return rate_of(a, &Usage::cpu_s).value_or(1) < rate_of(b, &Usage::cpu_s).value_or(1);
@@ -109,22 +128,28 @@ void add_rank_sizes(Report& report) {
 
 void add_hosts(Report& report) {
     const auto hosts = hosts_of(report.profile);
-    Table table{
-        "lrrrrrrll",
-        {"Host", "Ranks", "Cores", "Threads", "Compute", "MPI", "I/O", "Processor", "Kernel"}};
+    Table table{"lrrrrrrrll",
+                {"Host", "Ranks", "Cores", "Threads", "Compute", "MPI", "I/O", "Blame", "Processor",
+                 "Kernel"}};
     const format::Entries no_facts;
+    const auto blame = blame_by_host(report);
     for (const auto& [name, ranks, mean] : hosts) {
         const auto found = report.profile.hosts.find(name);
         const auto& facts = found == report.profile.hosts.end() ? no_facts : found->second;
         table.rows.push_back({name, count(ranks.size()), count(number_fact(facts, "cores")),
                               count(number_fact(facts, "threads")), duration(mean.compute_s),
                               duration(mean.mpi_s), duration(mean.io_s),
+                              blame.contains(name) ? blame.at(name) : unknown,
                               fact(facts, "cpu_model").value_or(unknown),
                               report.full ? fact(facts, "kernel").value_or(unknown) : unknown});
     }
     report.table(hosts.size() > 1 ? "By host (mean over its ranks; the busiest first)"
                                   : "By host (mean over its ranks)",
                  std::move(table), 5);
+    if (!blame.empty()) {
+        report.say(report.traced("Blame is the share of all waiting that its ranks caused") + ".",
+                   Tone::faint);
+    }
     add_scheduling(report, hosts);
 }
 

@@ -12,6 +12,13 @@ namespace {
 
 using Calls = std::vector<std::pair<std::string, CallSums>>;
 
+// "8 KiB", where byte_size() has "8.00 KiB".
+std::string power_of_two(std::uint64_t bytes) {
+    auto text = byte_size(bytes);
+    const auto point = text.find('.');
+    return point == std::string::npos ? text : text.erase(point, text.find(' ') - point);
+}
+
 // The bound below which this share of a call's messages lie.
 std::string size_at(const CallSums& sums, double share) {
     const auto all = std::accumulate(sums.sizes.begin(), sums.sizes.end(), 0.0,
@@ -21,9 +28,9 @@ std::string size_at(const CallSums& sums, double share) {
         seen += static_cast<double>(sums.sizes[bucket]);
         if (seen >= share * all) {
             const auto [least, most] = bytes_of_bucket(bucket);
-            return !most        ? ">= " + byte_size(least)
+            return !most        ? ">= " + power_of_two(least)
                    : *most == 0 ? "0 B"
-                                : "< " + byte_size(*most + 1);
+                                : "< " + power_of_two(*most + 1);
         }
     }
     return unknown;

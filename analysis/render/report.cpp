@@ -109,8 +109,8 @@ std::string title_of(const Diagnosis& diagnosis, const std::string& machine) {
 
 std::vector<std::string> caveats_of(const Profile& profile) {
     std::vector<std::string> caveats;
-    if (const auto how = fact(profile.run, "generated")) {
-        caveats.push_back("This capture was generated, not measured: " + *how);
+    if (profile.run.contains("generated")) {
+        caveats.emplace_back("This capture was generated from a model, not measured.");
     }
     std::vector<std::string> selected;
     describe(profile.selection.steps, "step", "steps", selected);

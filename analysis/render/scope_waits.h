@@ -10,6 +10,11 @@
 
 namespace foamscope::analysis {
 
+/// The sum over ranks.
+inline double all_waiting_s(const Waits& waits) {
+    return waits.wait_s * static_cast<double>(waits.ranks.size());
+}
+
 /// The equation that a scope is part of, or empty. A linear solver that runs outside any equation
 /// stands for one.
 std::string equation_of(const Profile& profile, std::uint32_t index);

@@ -123,7 +123,8 @@ private:
     void add(const Paragraph& paragraph) { wrap(paragraph.text, code_of(paragraph.tone), ""); }
 
     // Narrows the widest columns of text until the table fits, but never its numbers.
-    void narrow(std::vector<std::size_t>& widths, const std::string& alignment) const {
+    // Returns whether it does.
+    bool narrow(std::vector<std::size_t>& widths, const std::string& alignment) const {
         constexpr std::size_t least = 20;
         for (auto& width : widths) {
             width = std::min(width, std::max(style_.table_width, least));
@@ -138,10 +139,11 @@ private:
                 }
             }
             if (widest == nullptr) {
-                return;
+                return false;
             }
             --*widest;
         }
+        return true;
     }
 
     void add(const Table& table) {
@@ -153,11 +155,11 @@ private:
         };
         measure(table.header);
         std::for_each(table.rows.begin(), table.rows.end(), measure);
-        narrow(widths, table.alignment);
+        const auto space = narrow(widths, table.alignment) ? gap : 1;
         const auto text_of = [&](const std::vector<std::string>& row) {
             std::string text;
             for (std::size_t column = 0; column < row.size(); ++column) {
-                text.append(gap, ' ');
+                text.append(column == 0 ? gap : space, ' ');
                 text += fitted(safe(row[column]), widths[column], table.alignment[column]);
             }
             return text;

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include "analysis/render/scope_waits.h"
 #include "analysis/render/tables.h"
@@ -30,10 +32,6 @@ Seconds by_rank(const Waits& waits, double RankWaits::*figure) {
 const Waits* waits_to_show(const Report& report) {
     return report.is_parallel() && report.waits && !report.waits->ranks.empty() ? &*report.waits
                                                                                 : nullptr;
-}
-
-double all_waiting_s(const Waits& waits) {
-    return waits.wait_s * static_cast<double>(waits.ranks.size());
 }
 
 // Outside OpenFOAM's scopes, a solver assembles matrices and evaluates models.
@@ -75,9 +73,12 @@ std::string blame(const Report& report, const Waits& waits) {
     }
     const auto late = longest_of(late_in);
     if (!late.empty() && report.profile.scopes.size() > 1) {
-        text += fmt::format(" It was late chiefly in {}; the wait was longest in {}.",
-                            place_of(report, late[0].first),
-                            place_of(report, longest_of(felt_in)[0].first));
+        const auto felt = longest_of(felt_in)[0].first;
+        text += fmt::format(
+            " {} was late chiefly in {}{}.",
+            waits.states.size() < Waits::max_states ? "It" : "In the longest waits, it",
+            place_of(report, late[0].first),
+            felt == late[0].first ? "" : "; the wait was longest in " + place_of(report, felt));
     }
     return text;
 }
@@ -88,7 +89,13 @@ void add_longest_waits(Report& report, const Waits& waits) {
         table.alignment += 'l';
         table.header.emplace_back("Scope");
     }
+    // All members of a collective wait alike, and would fill the table.
+    std::set<std::tuple<std::string, WaitKind, std::uint32_t, std::uint32_t>> shown;
     for (const auto& state : waits.states) {
+        if (!shown.emplace(state.call, state.kind, state.culprit, state.scope).second &&
+            !report.full) {
+            continue;
+        }
         table.rows.push_back(
             {std::to_string(state.rank), state.call, title_of(state.kind),
              std::to_string(state.culprit),

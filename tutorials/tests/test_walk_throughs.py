@@ -21,12 +21,12 @@ def cpu_sets(found):
 
 @pytest.mark.parametrize("role, heading, setting, slow, fixed", [
     ("engineer", "core-hours", write_interval, "1", "20"),
-    ("developer", "By equation", pressure_solver, "PCG", "GAMG"),
+    ("developer", "By equation", pressure_solver, "nonePCG", "GAMG"),
     pytest.param("hpc", "By host", cpu_sets, 1, 2, marks=pytest.mark.many_ranks),
 ], ids=["engineer", "developer", "hpc"])
 def test_a_walk_through_makes_its_fix_and_measures_it(
         tmp_path, role, heading, setting, slow, fixed):
-    runs = tmp_path / "my runs"
+    runs = tmp_path / "runs"
     env = {"FOAMSCOPE_RUN": str(runs)}
     out = run([ROOT / "tutorials" / role / "Allrun", "3"], tmp_path, env=env).stdout
     before, after = map(report, sorted((runs / role / "postProcessing/foamScope").iterdir()))

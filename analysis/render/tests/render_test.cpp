@@ -178,7 +178,7 @@ TEST(Terminal, ShortensNamesBetweenCharactersAndNeverNumbers) {
     }
     const document::Table table{"lr", {}, {{name + "z", "123,456,789,012,345,678,901"}}};
     EXPECT_THAT(render_terminal({"", {table}}, {.table_width = 40, .unicode = true}),
-                EndsWith("  üüüüüüüüü..üüüüüüüüz  123,456,789,012,345,678,901\n"));
+                EndsWith("  üüüüüüüüü..üüüüüüüüz 123,456,789,012,345,678,901\n"));
 }
 
 TEST(Renderers, KeepAnEntryWhole) {
