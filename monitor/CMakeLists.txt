@@ -15,6 +15,7 @@ endif()
 
 foamscope_unit_test(monitor_test
     SOURCES core/tests/scope_tree_test.cpp core/tests/spool_test.cpp core/tests/summary_test.cpp
+        core/tests/trace_schedule_test.cpp
     LIBRARIES foamscope_monitor)
 if(FOAMSCOPE_TESTS)
     add_subdirectory(tests)

@@ -16,7 +16,7 @@ constexpr std::int64_t max_time_ns = std::int64_t{1} << 60U;
 constexpr std::int64_t bin_ns = 20'000'000;
 // Bounds this close come from prompt messages in both directions, so the truth is near their
 // middle.
-constexpr std::int64_t tight_ns = 100'000;
+constexpr std::int64_t tight_ns = 20'000;
 
 // How a moment on a neighbour's clock lies to one on a clock's own.
 enum class Order : std::uint8_t { earlier, later, together };

@@ -10,6 +10,8 @@
 namespace foamscope::analysis::trace {
 namespace {
 
+constexpr double least_s = 1e-15;
+
 double seconds(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) * 1e-9; }
 
 // Keeps the largest states in a heap whose front is the smallest.
@@ -55,6 +57,9 @@ double WaitSums::weight_of(const Episode& episode, double length_s) {
              step != series.end() && step->record <= episode.last_window; ++step) {
             stands_for_s += step->mean.total_s();
         }
+        // What follows the last step happens once.
+        const bool has_step = !series.empty() && episode.first_window <= series.back().record;
+        stands_for_s = has_step ? stands_for_s : 0;
     } else if (coverage_.windows > 0) {
         stands_for_s = static_cast<double>(next_window_ - from) * format::window_ns * 1e-9;
     }
@@ -64,6 +69,14 @@ double WaitSums::weight_of(const Episode& episode, double length_s) {
 void WaitSums::add(const Episode& episode, const Lane& lane, double weight) {
     auto& sums = ranks_[lane.rank];
     std::vector<Blame> blames;
+    std::vector<std::uint16_t> numbers;
+    for (const auto& name : episode.names) {
+        const auto number = std::ranges::find(calls_, name) - calls_.begin();
+        if (number == std::ssize(calls_)) {
+            calls_.push_back(name);
+        }
+        numbers.push_back(static_cast<std::uint16_t>(number));
+    }
     for (const auto& call : lane.calls) {
         const double time_s = seconds(call.end_ns - call.begin_ns);
         mpi_s_ += time_s;
@@ -71,20 +84,14 @@ void WaitSums::add(const Episode& episode, const Lane& lane, double weight) {
             continue;
         }
         matched_s_ += time_s;
-        sums.matched_s[call.scope] += weight * time_s;
+        sums.matched_s[{call.scope, numbers[call.name]}] += weight * time_s;
         if (call.wait_ns == 0) {
             continue;
-        }
-        const auto& name = episode.names[call.name];
-        const auto number = std::ranges::find(calls_, name) - calls_.begin();
-        if (number == std::ssize(calls_)) {
-            calls_.push_back(name);
         }
         blame_wait(episode, call, blames);
         for (const auto& blame : blames) {
             sums.waits_s[{call.scope, episode.lanes[blame.lane].rank, blame.scope,
-                          static_cast<std::uint16_t>(number), call.wait_kind}] +=
-                weight * blame.time_s;
+                          numbers[call.name], call.wait_kind}] += weight * blame.time_s;
         }
     }
 }
@@ -117,22 +124,60 @@ void WaitSums::add(const Episode& episode) {
     });
 }
 
-void WaitSums::extend_rank(std::uint32_t number, const Rank& rank, Waits& waits) const {
-    const auto& sums = ranks_.at(number);
-    std::vector<double> factors(rank.scopes.size());
-    double seen_s = 0;
-    for (const auto& [scope, matched_s] : sums.matched_s) {
-        if (scope < factors.size() && matched_s > 0) {
-            factors[scope] = rank.scopes[scope].mpi_s / matched_s;
-            seen_s += rank.scopes[scope].mpi_s;
+std::vector<double> WaitSums::scope_factors(std::uint32_t rank,
+                                            const std::vector<double>& by_call) const {
+    const auto& measured = profile_.ranks.at(rank).scopes;
+    std::vector<double> factors(measured.size());
+    for (const auto& [where, time_s] : ranks_.at(rank).matched_s) {
+        if (where.first < factors.size()) {
+            factors[where.first] += time_s * by_call[where.second];
         }
+    }
+    for (std::size_t scope = 0; scope < factors.size(); ++scope) {
+        factors[scope] = factors[scope] > least_s ? measured[scope].mpi_s / factors[scope] : 0;
+    }
+    return factors;
+}
+
+// Iterative proportional fitting. Without it, a call that is made once, such as the last barrier,
+// would count as often as the step that it was traced in.
+std::vector<double> WaitSums::call_factors() const {
+    std::vector<double> factors(calls_.size(), 1);
+    for (int round = 0; round < 12; ++round) {
+        std::vector<double> fitted_s(calls_.size());
+        for (const auto& [number, sums] : ranks_) {
+            const auto by_scope = scope_factors(number, factors);
+            for (const auto& [where, time_s] : sums.matched_s) {
+                fitted_s[where.second] +=
+                    where.first < by_scope.size() ? time_s * by_scope[where.first] : 0;
+            }
+        }
+        for (std::size_t call = 0; call < calls_.size(); ++call) {
+            const auto measured = profile_.calls.find(calls_[call]);
+            if (measured != profile_.calls.end() && fitted_s[call] > least_s) {
+                factors[call] = std::clamp(measured->second.time_s / fitted_s[call], 1e-6, 1e6);
+            }
+        }
+    }
+    return factors;
+}
+
+void WaitSums::extend_rank(std::uint32_t number, const std::vector<double>& by_call,
+                           Waits& waits) const {
+    const auto& sums = ranks_.at(number);
+    const auto& rank = profile_.ranks.at(number);
+    const auto factors = scope_factors(number, by_call);
+    double seen_s = 0;
+    for (std::size_t scope = 0; scope < factors.size(); ++scope) {
+        seen_s += factors[scope] > 0 ? rank.scopes[scope].mpi_s : 0;
     }
     // Scopes whose calls were never traced are taken to wait as the rank's others do.
     const double to_all = seen_s > 0 ? rank.usage.time.mpi_s / seen_s : 0;
     auto& own = waits.ranks[number];
     for (const auto& entry : sums.waits_s) {
         const auto& key = entry.first;
-        const double time_s = key.scope < factors.size() ? entry.second * factors[key.scope] : 0;
+        const double time_s =
+            key.scope < factors.size() ? entry.second * factors[key.scope] * by_call[key.call] : 0;
         const auto kind = static_cast<std::size_t>(key.kind);
         own.wait_s += to_all * time_s;
         own.kind_s[kind] += to_all * time_s;
@@ -178,9 +223,10 @@ Waits WaitSums::extended(double wall_s) const {
         }
     }
     const auto ranks = static_cast<double>(waits.ranks.size());
+    const auto by_call = call_factors();
     double mean_wall_s = 0;
     for (const auto& [number, rank] : waits.ranks) {
-        extend_rank(number, profile_.ranks.at(number), waits);
+        extend_rank(number, by_call, waits);
         mean_wall_s += profile_.ranks.at(number).usage.wall_s / ranks;
         waits.wait_s += rank.wait_s / ranks;
         for (std::size_t kind = 0; kind < wait_kinds; ++kind) {

@@ -10,8 +10,9 @@
 
 namespace foamscope::analysis::trace {
 
-/// Each episode stands for its own time and for the untraced time since the last one. Within each
-/// rank and scope, the run's MPI time is then split as the episodes' was.
+/// Each episode stands for its own time and for the untraced time since the last one. The sums are
+/// then scaled to agree with what was measured all the time: the MPI time of each rank and scope,
+/// and that of each call.
 class WaitSums {
 public:
     explicit WaitSums(const Profile& profile);
@@ -35,13 +36,17 @@ private:
         auto operator<=>(const Key&) const = default;
     };
     struct RankSums {
-        std::map<std::uint32_t, double> matched_s;  ///< MPI time, by scope.
+        std::map<std::pair<std::uint32_t, std::uint16_t>, double>
+            matched_s;  ///< By scope and call.
         std::map<Key, double> waits_s;
     };
 
     [[nodiscard]] double weight_of(const Episode& episode, double length_s);
     void add(const Episode& episode, const Lane& lane, double weight);
-    void extend_rank(std::uint32_t number, const Rank& rank, Waits& waits) const;
+    [[nodiscard]] std::vector<double> call_factors() const;
+    [[nodiscard]] std::vector<double> scope_factors(std::uint32_t rank,
+                                                    const std::vector<double>& by_call) const;
+    void extend_rank(std::uint32_t number, const std::vector<double>& by_call, Waits& waits) const;
     void extend_critical_path(double wall_s, Waits& waits) const;
 
     const Profile& profile_;

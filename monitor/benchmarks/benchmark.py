@@ -8,6 +8,7 @@ import call_cost
 import footprint
 import instructions
 import slowdown
+import wait_amounts
 
 
 def positive(text: str) -> int:
@@ -30,6 +31,8 @@ def main() -> None:
         command.add_argument("--steps", type=positive, help="stop here, and not at convergence")
     size = commands.add_parser("footprint", help="capture size, and memory over a long run")
     size.add_argument("--steps", type=positive, default=100_000)
+    waits = commands.add_parser("waits", help="reported waiting, against injected delays")
+    waits.add_argument("--rounds", type=positive, default=7)
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory(prefix="foamscope-") as name:
@@ -43,6 +46,8 @@ def main() -> None:
             slowdown.measure(scratch, options.rounds, options.steps)
         elif options.command == "instructions":
             instructions.measure(scratch, options.steps)
+        elif options.command == "waits":
+            wait_amounts.measure(scratch, options.rounds)
         else:
             footprint.measure(scratch, options.steps)
 

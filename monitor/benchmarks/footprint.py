@@ -4,6 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
+from harness.captures import EVENTS, bytes_by_block_kind
 from harness.cases import MONITOR, Case
 from harness.programs import report
 
@@ -28,17 +29,21 @@ def resident_at(case: Case, steps: list[int]) -> list[float]:
     return readings
 
 
-def bytes_per_rank_and_step(case: Case) -> float:
-    run = report(case.path)["run"]
-    size = sum(file.stat().st_size for file in case.captures.glob("*/*"))
-    return size / int(run["ranks"] * run["steps"])
+def capture_sizes(case: Case) -> str:
+    kinds = bytes_by_block_kind(case.captures)
+    traces = kinds.pop(EVENTS)
+    found = report(case.path)
+    ranks, steps = found["run"]["ranks"], found["run"]["steps"]
+    return (f"{sum(kinds.values()) / ranks / steps:.0f} bytes per rank and step, and "
+            f"{traces / ranks / 1024:.0f} KiB of traces per rank at "
+            f"{traces / found['trace']['events']:.1f} bytes per event")
 
 
 def measure(scratch: Path, steps: int) -> None:
     pitz = Case.meshed("pitzDaily", scratch / "pitzDaily").decomposed(2)
     pitz.add_functions(MONITOR)
     pitz.solve()
-    print(f"pitzDaily on 2 ranks: {bytes_per_rank_and_step(pitz):.0f} bytes per rank and step")
+    print(f"pitzDaily on 2 ranks: {capture_sizes(pitz)}")
 
     # The solver runs on past the last reading, so that it is still there to be read.
     plain = Case.meshed("cavity", scratch / "plain").decomposed(2)
@@ -52,3 +57,4 @@ def measure(scratch: Path, steps: int) -> None:
                                       resident_at(monitored, marks)):
         print(f"  step {step:7}   no tool {without:6.1f}   foamscope {with_it:6.1f}   "
               f"added {with_it - without:5.1f}")
+    print(f"  {capture_sizes(monitored)}")

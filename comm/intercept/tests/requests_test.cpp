@@ -41,5 +41,24 @@ RC_GTEST_PROP(RequestTable, BehavesAsABoundedMap, (std::uint32_t seed)) {
     RC_ASSERT(found == model);
 }
 
+RC_GTEST_PROP(ChannelTable, CountsEachChannelApartUntilItIsFull, (std::uint32_t seed)) {
+    std::mt19937 random(seed);
+    static ChannelTable table;
+    table.reset(1);
+    const auto below = [&](std::uint32_t limit) {
+        return static_cast<std::uint32_t>(random() % limit);
+    };
+    std::map<std::array<std::uint32_t, 4>, std::uint32_t> model;
+    for (int turn = 0; turn < 10'000; ++turn) {
+        const std::array key{below(3), below(40), below(40), 1 + below(2)};
+        const bool fits = model.contains(key) || model.size() < 4096;
+        const Channel channel{key[0], key[1], key[2], static_cast<Channel::Kind>(key[3])};
+        if (table.count(channel)++ != (fits ? model[key]++ : 0)) {
+            RC_FAIL("a message has the wrong number");
+        }
+    }
+    RC_ASSERT(model.size() == 4096U);
+}
+
 }  // namespace
 }  // namespace foamscope::intercept

@@ -21,6 +21,19 @@ int late_rank(int rank) {
     return MPI_Barrier(MPI_COMM_WORLD);
 }
 
+int poll(int rank) {
+    if (rank == 1) {
+        std::this_thread::sleep_for(300ms);
+        return MPI_Send(&rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    }
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Irecv(&rank, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+    for (int done = 0; done == 0;) {
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    }
+    return MPI_SUCCESS;
+}
+
 int write_file(int rank) {
     std::ofstream("data." + std::to_string(rank)) << std::string(1'000'000, 'x');
     return 0;
@@ -82,6 +95,7 @@ int get_killed(int /*rank*/) {
 int main(int argc, char** argv) {
     const std::map<std::string, int (*)(int)> scenarios{{"nothing", [](int) { return 0; }},
                                                         {"late-rank", late_rank},
+                                                        {"poll", poll},
                                                         {"write", write_file},
                                                         {"threads", call_from_threads},
                                                         {"many", post_many_requests},

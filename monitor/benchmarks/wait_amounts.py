@@ -1,0 +1,23 @@
+"""How near the reported waiting comes to the delays that a program injected and timed itself."""
+
+from pathlib import Path
+from statistics import median
+
+from harness.delays import on_skewed_hosts, run_delays
+
+
+def measure(scratch: Path, rounds: int) -> None:
+    errors: dict[tuple[str, str], list[float]] = {}
+    for _ in range(rounds):
+        for hosts, wrapper in (("one clock", []), ("skewed clocks", on_skewed_hosts())):
+            injected, found = run_delays(scratch, 2, 20, 5, wrapper)
+            for delay in injected:
+                reported = sum(state["time_s"] for state in delay.states_in(found)
+                               if (state["kind"], state["call"], state["culprit"])
+                               == (delay.kind, delay.call, 1))
+                errors.setdefault((hosts, delay.kind), []).append(reported / delay.seconds - 1)
+
+    print(f"Reported against injected waiting: 5 delays of 20 ms in each way, {rounds} rounds")
+    for (hosts, kind), values in errors.items():
+        print(f"  {hosts:14} {kind:19} median {median(values):+6.2%}   "
+              f"range {min(values):+.2%} to {max(values):+.2%}")
