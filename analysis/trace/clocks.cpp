@@ -3,20 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <limits>
 
 namespace foamscope::analysis::trace {
 namespace {
 
-using Knot = ClockAligner::Knot;
-using Curve = std::vector<Knot>;
-
-constexpr std::int64_t max_time_ns = std::int64_t{1} << 60U;
 // Even a poor clock drifts only a few microseconds in this time.
 constexpr std::int64_t bin_ns = 20'000'000;
-// Bounds this close come from prompt messages in both directions, so the truth is near their
-// middle.
-constexpr std::int64_t tight_ns = 20'000;
 
 // How a moment on a neighbour's clock lies to one on a clock's own.
 enum class Order : std::uint8_t { earlier, later, together };
@@ -133,29 +125,6 @@ void sample_collective(const Episode& episode, const Collective& collective, Edg
     }
 }
 
-std::int64_t offset_at(const Curve& curve, std::int64_t time_ns) {
-    const auto after = std::ranges::upper_bound(curve, time_ns, {}, &Knot::time_ns);
-    if (after == curve.begin() || after == curve.end()) {
-        return after == curve.begin() ? curve.front().offset_ns : curve.back().offset_ns;
-    }
-    const auto& before = *std::prev(after);
-    const double part = static_cast<double>(time_ns - before.time_ns) /
-                        static_cast<double>(after->time_ns - before.time_ns);
-    return before.offset_ns +
-           std::llround(part * static_cast<double>(after->offset_ns - before.offset_ns));
-}
-
-std::int64_t aligned(const Curve& curve, std::int64_t time_ns) {
-    return std::clamp<std::int64_t>(time_ns + offset_at(curve, time_ns), 0, max_time_ns);
-}
-
-struct Bin {
-    std::int64_t time_ns = 0;
-    std::int64_t least = -2 * max_time_ns;
-    std::int64_t most = 2 * max_time_ns;
-    std::vector<std::int64_t> guesses;
-};
-
 std::vector<Bin> bins_of(const std::vector<Sample>& samples, const Curve& theirs) {
     std::vector<Bin> bins;
     std::int64_t begin_ns = 0;
@@ -176,31 +145,6 @@ std::vector<Bin> bins_of(const std::vector<Sample>& samples, const Curve& theirs
         }
     }
     return bins;
-}
-
-// `last` is where the clock is thought to be if the samples leave it open.
-Curve fit(std::vector<Bin> bins, Knot last) {
-    Curve guesses;
-    for (auto& bin : bins) {
-        if (!bin.guesses.empty()) {
-            const auto middle = bin.guesses.begin() + std::ssize(bin.guesses) / 2;
-            std::ranges::nth_element(bin.guesses, middle);
-            guesses.push_back({bin.time_ns, *middle});
-        }
-    }
-    Curve curve;
-    for (const auto& bin : bins) {
-        const bool has_guess = !guesses.empty() && bin.time_ns <= guesses.back().time_ns;
-        const auto guess = has_guess ? offset_at(guesses, bin.time_ns) : last.offset_ns;
-        auto offset = bin.most - bin.least < tight_ns ? bin.least + (bin.most - bin.least) / 2
-                                                      : std::clamp(guess, bin.least, bin.most);
-        if (!curve.empty()) {
-            // Time must not run backwards.
-            offset = std::max(offset, last.offset_ns - (bin.time_ns - last.time_ns));
-        }
-        curve.push_back(last = {bin.time_ns, offset});
-    }
-    return curve.empty() ? Curve{last} : curve;
 }
 
 void shift(Lane& lane, const Curve& curve) {
@@ -226,7 +170,8 @@ void ClockAligner::align(Episode& episode) {
     for (const auto& lane : episode.lanes) {
         begins.try_emplace(lane.clock, lane.begin_ns);
     }
-    if (begins.size() < 2) {
+    episode.has_one_clock = begins.size() < 2;
+    if (episode.has_one_clock) {
         return;
     }
     const auto [root, root_begin_ns] = *begins.begin();
@@ -244,13 +189,14 @@ void ClockAligner::align(Episode& episode) {
 
     const auto root_history = histories_.find(root);
     std::map<std::uint32_t, Curve> curves{
-        {root, {root_history == histories_.end() ? Knot{} : root_history->second.last}}};
+        {root, {root_history == histories_.end() ? Knot{} : root_history->second.back()}}};
     for (const auto& [parent, clock] : edges.tree(begins)) {
+        auto& history = histories_[clock];
         const Knot together{begins[clock], aligned(curves[root], root_begin_ns) - begins[clock]};
-        const auto [history, is_new] = histories_.try_emplace(clock, History{together, together});
-        auto curve = fit(bins_of(edges.take(parent, clock), curves[parent]), history->second.last);
-        history->second = {is_new ? curve.front() : history->second.first, curve.back()};
-        curves[clock] = std::move(curve);
+        const auto& curve = curves[clock] =
+            fit_curve(bins_of(edges.take(parent, clock), curves[parent]),
+                      history.empty() ? together : history.back());
+        history.insert(history.end(), curve.begin(), curve.end());
     }
     for (auto& lane : episode.lanes) {
         shift(lane, curves[lane.clock]);
@@ -260,8 +206,8 @@ void ClockAligner::align(Episode& episode) {
 std::optional<double> ClockAligner::max_offset_s() const {
     std::optional<double> most;
     for (const auto& [clock, history] : histories_) {
-        most = std::max(most.value_or(0),
-                        std::abs(static_cast<double>(history.first.offset_ns)) / 1e9);
+        const auto offset_ns = history[history.size() / 2].offset_ns;
+        most = std::max(most.value_or(0), std::abs(static_cast<double>(offset_ns)) / 1e9);
     }
     return most;
 }
@@ -269,11 +215,8 @@ std::optional<double> ClockAligner::max_offset_s() const {
 std::optional<double> ClockAligner::max_drift() const {
     std::optional<double> most;
     for (const auto& [clock, history] : histories_) {
-        const auto& [first, last] = history;
-        if (last.time_ns - first.time_ns > 10 * bin_ns) {
-            most = std::max(most.value_or(0),
-                            std::abs(static_cast<double>(last.offset_ns - first.offset_ns) /
-                                     static_cast<double>(last.time_ns - first.time_ns)));
+        if (const auto drift = drift_of(history)) {
+            most = std::max(most.value_or(0), std::abs(*drift));
         }
     }
     return most;

@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 
+#include "analysis/trace/clock_curve.h"
 #include "analysis/trace/episode.h"
 
 namespace foamscope::analysis::trace {
@@ -20,19 +21,8 @@ public:
     [[nodiscard]] std::optional<double> max_offset_s() const;
     [[nodiscard]] std::optional<double> max_drift() const;
 
-    /// At `time_ns` on a clock, `offset_ns` is to be added to it.
-    struct Knot {
-        std::int64_t time_ns = 0;
-        std::int64_t offset_ns = 0;
-    };
-
 private:
-    struct History {
-        Knot first;
-        Knot last;
-    };
-
-    std::map<std::uint32_t, History> histories_;
+    std::map<std::uint32_t, Curve> histories_;
 };
 
 }  // namespace foamscope::analysis::trace

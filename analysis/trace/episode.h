@@ -101,6 +101,7 @@ struct Episode {
     std::uint64_t last_window = 0;
     bool of_steps = false;  ///< Windows are then record numbers, as in StepSums.
     bool is_cut = false;    ///< The end of its last window is missing.
+    bool has_one_clock = true;
     std::vector<std::string> names;
     std::vector<Link> links;
     std::vector<Lane> lanes;  ///< In order of rank, selected or not.

@@ -10,6 +10,14 @@ using format::Role;
 // A partner that seems to come later than this after a call's end is not that call's partner.
 constexpr std::int64_t clock_error_ns = 1'000'000;
 
+// A call that may end without its partner needed only those that came before this. Between hosts,
+// the partner that ended a long wait can seem to come just after it.
+std::int64_t latest_needed_ns(const Episode& episode, const Call& call) {
+    return call.end_ns + (episode.has_one_clock
+                              ? 0
+                              : std::min(clock_error_ns, (call.end_ns - call.begin_ns) / 2));
+}
+
 Need collective_need(const Episode& episode, const Call& call, const Operation& operation) {
     const auto& collective = episode.collectives[operation.meeting];
     if (operation.role == Role::from_source) {
@@ -18,9 +26,9 @@ Need collective_need(const Episode& episode, const Call& call, const Operation& 
     // Whoever came after the call had ended was not needed, whatever the collective.
     const bool needs_all = operation.role == Role::all_to_all || operation.role == Role::sink;
     const auto members = episode.members_of(collective);
-    const auto after =
-        std::ranges::upper_bound(members, call.end_ns + (needs_all ? clock_error_ns : 0), {},
-                                 [&](Place place) { return episode.at(place).begin_ns; });
+    const auto after = std::ranges::upper_bound(
+        members, needs_all ? call.end_ns + clock_error_ns : latest_needed_ns(episode, call), {},
+        [&](Place place) { return episode.at(place).begin_ns; });
     const auto count = static_cast<std::uint32_t>(after - members.begin());
     const bool only_gives = operation.role == Role::source || operation.role == Role::to_sink;
     if (count == 0 || (only_gives && episode.at(members[count - 1]).begin_ns <= call.begin_ns)) {
@@ -73,7 +81,7 @@ Need need_of(const Episode& episode, const Call& call, const Operation& operatio
     }
     // A send that was over before its receive was posted did not need it.
     const bool blocked = post.is_known() && episode.at(post).begin_ns > call.begin_ns &&
-                         episode.at(post).begin_ns <= call.end_ns;
+                         episode.at(post).begin_ns <= latest_needed_ns(episode, call);
     return blocked ? Need{WaitKind::late_receiver, post} : Need{};
 }
 

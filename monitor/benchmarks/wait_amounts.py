@@ -3,11 +3,12 @@
 from pathlib import Path
 from statistics import median
 
-from harness.delays import on_skewed_hosts, run_delays
+from harness.delays import DRIFT, on_skewed_hosts, run_delays
 
 
 def measure(scratch: Path, rounds: int) -> None:
     errors: dict[tuple[str, str], list[float]] = {}
+    drifts = []
     for _ in range(rounds):
         for hosts, wrapper in (("one clock", []), ("skewed clocks", on_skewed_hosts())):
             injected, found = run_delays(scratch, 2, 20, 5, wrapper)
@@ -16,8 +17,10 @@ def measure(scratch: Path, rounds: int) -> None:
                                if (state["kind"], state["call"], state["culprit"])
                                == (delay.kind, delay.call, 1))
                 errors.setdefault((hosts, delay.kind), []).append(reported / delay.seconds - 1)
+        drifts.append(1e6 * found["trace"]["max_clock_drift"])
 
     print(f"Reported against injected waiting: 5 delays of 20 ms in each way, {rounds} rounds")
     for (hosts, kind), values in errors.items():
         print(f"  {hosts:14} {kind:19} median {median(values):+6.2%}   "
               f"range {min(values):+.2%} to {max(values):+.2%}")
+    print(f"Drift of {1e6 * DRIFT:.0f} ppm, found as {min(drifts):.0f} to {max(drifts):.0f}")

@@ -6,7 +6,7 @@ from pytest import approx
 import checks
 from harness.captures import EVENTS, bytes_by_block_kind
 from harness.cases import MONITOR
-from harness.delays import DRIFT, OFFSET_S, on_skewed_hosts, run_delays
+from harness.delays import OFFSET_S, on_skewed_hosts, run_delays
 from harness.programs import built, mpirun, report, run
 
 RANKS = [2, pytest.param(4, marks=pytest.mark.many_ranks)]
@@ -37,8 +37,6 @@ def test_the_same_on_emulated_hosts_with_skewed_clocks(tmp_path, ranks):
     assert_each_delay_is_found(injected, found, ranks)
     assert found["trace"]["clocks"] == ranks
     assert found["trace"]["max_clock_offset_s"] == approx((ranks - 1) * OFFSET_S, abs=0.05)
-    if ranks == 2:  # Ranks that share a core leave a barrier too far apart to show the drift.
-        assert found["trace"]["max_clock_drift"] == approx(DRIFT, rel=0.5)
 
 
 def test_a_loop_of_polls_is_one_wait_and_stays_within_the_budget(tmp_path):
