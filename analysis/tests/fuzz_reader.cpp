@@ -1,43 +1,72 @@
-// libFuzzer target: any bytes, from the scanner through to both reports.
+// libFuzzer target: any bytes, from the scanner through the diagnosis to every report.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
 #include <sstream>
 
-#include "analysis/profile_builder.h"
+#include "analysis/export/perfetto.h"
+#include "analysis/html/html.h"
+#include "analysis/load.h"
 #include "analysis/render/json.h"
-#include "analysis/render/text.h"
-#include "format/bytes.h"
-#include "format/scanner.h"
+#include "analysis/render/markdown.h"
+#include "analysis/render/roles.h"
+#include "analysis/render/terminal.h"
+#include "analysis/tests/fuzz_input.h"
+#include "format/location.h"
 
 namespace {
 
 using namespace foamscope;
+using analysis::Role;
 
-// Checksums stop nearly every mutation at the door, so the input is also read as bare contents:
-// a byte for the kind and rank, then a string, over and over. fuzz_seeds.py writes such seeds.
-void add_bare_blocks(std::string_view bytes, analysis::ProfileBuilder& builder) {
-    format::ByteReader in(bytes);
-    for (int count = 0; count < 16; ++count) {
-        const auto tag = in.fixed<std::uint8_t>();
-        builder.add({static_cast<format::BlockKind>(tag % 4U), {1, tag / 4U % 2U, 2}, in.string()});
+constexpr std::array roles{Role::engineer, Role::developer, Role::hpc};
+constexpr std::array<analysis::Selection, 7> selections{{
+    {},
+    {},
+    {},
+    {},
+    {{2, 5}, {}, {}},
+    {{}, {0.01, 3}, {}},
+    {{}, {}, {1, 1}},
+}};
+
+// Traces are read from the capture's files, so the input has to be one.
+std::string path_holding(std::string_view bytes) {
+    static const int file = memfd_create("capture", 0);
+    if (ftruncate(file, 0) != 0 ||
+        pwrite(file, bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
+        std::abort();
     }
+    return "/proc/self/fd/" + std::to_string(file);
+}
+
+void render(const analysis::Diagnosis& diagnosis, Role role, bool full) {
+    analysis::render_json(diagnosis);
+    analysis::render_html(diagnosis, role, full);
+    auto document = analysis::report_for(role, diagnosis, full);
+    analysis::add_steps(document, role, diagnosis);
+    analysis::render_markdown(document);
+    analysis::render_terminal(document, {.colour = full, .unicode = full});
 }
 
 }  // namespace
 
+// The input's length picks the options, which leaves all of its bytes to the capture.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     const std::string bytes(data, data + size);
-    analysis::ProfileBuilder builder({.steps = true, .topology = true}, {});
+    const auto path =
+        path_holding(bytes.starts_with(format::magic) ? bytes : fuzz::file_of_bare(bytes));
     try {
-        std::istringstream in(bytes);
-        if (format::scan_blocks(in, [&](const auto& block) { builder.add(block); }).blocks == 0) {
-            add_bare_blocks(bytes, builder);
-        }
-    } catch (const format::Malformed&) {
-        // What was added before still has to render.
-    } catch (const format::NewerFormat&) {
-        return 0;
+        auto diagnosis = analysis::diagnose(analysis::load_profile(
+            path,
+            {.steps = true, .topology = true, .selection = selections[size % selections.size()]}));
+        render(diagnosis, roles[size % roles.size()], size % 2 == 0);
+        std::ostringstream trace;
+        analysis::write_perfetto(diagnosis.profile, trace, {});
+    } catch (const format::CaptureError&) {
+        // The one way in which a capture may be refused.
     }
-    const auto profile = std::move(builder).finish();
-    analysis::render_json(profile);
-    analysis::render_text(profile, true);
     return 0;
 }

@@ -96,6 +96,22 @@ TEST_F(Generated, HasTheLoadBalanceThatItsFaultsImply) {
     EXPECT_TRUE(fast_ranks.efficiency.value().estimated);
 }
 
+TEST_F(Generated, HasTheWaitsAndSamplesThatItsRecordsImply) {
+    options.slow_rank = 13;
+    options.clock_drift_ppm = 50;
+    generate();
+    const auto diagnosis = diagnose(load());
+    const auto time = diagnosis.overview.time.value();
+    const auto& waits = diagnosis.waits.value();
+    EXPECT_NEAR(waits.coverage.matched_share, 1, 1e-9);
+    EXPECT_NEAR(waits.wait_s / time.mpi_s, 0.98, 0.02);
+    EXPECT_NEAR(waits.ranks.at(13).caused_s / (27 * waits.wait_s), 1, 0.02);
+    const auto components = components_of(diagnosis.profile.hotspots);
+    const auto mpi = std::ranges::find(components, "mpi", &ComponentRow::id);
+    ASSERT_NE(mpi, components.end());
+    EXPECT_NEAR(mpi->time_s / time.mpi_s, 1, 0.1);
+}
+
 TEST_F(Generated, ComparesTheSelectedStepsThatAllRanksStillHave) {
     options.cells = 200'000;  // Slow steps, so that each block has few.
     generate();

@@ -7,6 +7,7 @@
 
 #include "analysis/metrics.h"
 #include "analysis/tests/capture.h"
+#include "format/samples.h"
 
 namespace foamscope::analysis {
 namespace {
@@ -274,6 +275,24 @@ RC_GTEST_PROP(Slices, CoverTheSameSpansOnRanksThatCloseTheirRecordsApart, ()) {
             begin = slice.time;
         }
     }
+}
+
+RC_GTEST_PROP(Selection, TakesTheSamplesOfItsStepsWhicheverBlockComesFirst, (bool is_early)) {
+    const auto steps = any_range<std::int64_t>(9, 22);
+    Capture capture(ranks, {.selection = {steps, {}, {0, 1}}});
+    format::Samples samples{1000, {"name"}, {{}}, {}};
+    std::uint64_t expected = 0;
+    for (std::uint32_t record = 0; record <= 10; ++record) {
+        samples.samples.resize(samples.samples.size() + (1U << record), {record, 0, 1});
+        expected += record > 0 && steps.contains(10 + record) ? 1U << record : 0;
+    }
+    const auto add_samples = [&](std::uint32_t rank) {
+        capture.add(rank, format::BlockKind::samples, format::encode_samples(samples));
+    };
+    add_samples(is_early ? 0 : 2);
+    write(capture, any_steps(10), 4);
+    add_samples(is_early ? 2 : 0);
+    RC_ASSERT(capture.profile().hotspots.samples == expected);
 }
 
 std::optional<std::string> mismatch(RecordKind kind, const Selection& selection) {

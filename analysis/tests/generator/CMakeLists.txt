@@ -1,4 +1,5 @@
-add_library(foamscope_generator STATIC facts.cpp generator.cpp model.cpp records.cpp traces.cpp)
+add_library(foamscope_generator STATIC
+    facts.cpp generator.cpp model.cpp records.cpp samples.cpp traces.cpp)
 target_link_libraries(foamscope_generator PUBLIC foamscope_format)
 
 add_executable(generate_capture main.cpp)

@@ -84,6 +84,8 @@ format::Facts first_facts(const Model& model, std::uint32_t rank) {
                                                : to_string(place % options.cores_per_host)},
                       {"world_rank", to_string(rank)},
                       {"before_monitor_ns", "300000000"},
+                      {"sample_hz", "100"},
+                      {"sample_clock", "cpu"},
                       {"scheduler", "yes"},
                       {"migrations", "yes"},
                       {"counters", "PAPI_TOT_CYC,PAPI_TOT_INS,PAPI_L3_TCM,PAPI_DP_OPS"}}});

@@ -13,6 +13,7 @@
 #include "format/events.h"
 #include "format/facts.h"
 #include "format/records.h"
+#include "format/samples.h"
 
 namespace foamscope::generator {
 
@@ -112,5 +113,8 @@ format::Facts first_facts(const Model& model, std::uint32_t rank);
 format::Records idle_record(format::RecordKind kind, std::uint64_t number, std::uint64_t wall_ns);
 format::Records records_of(const Model& model, std::uint32_t rank, std::span<const Step> steps);
 format::Events events_of(const Model& model, std::uint32_t rank, const Step& step);
+void take_samples(const Model& model, std::uint32_t rank, const Step& step,
+                  std::vector<format::Sample>& samples);
+format::Samples named(std::vector<format::Sample> samples);
 
 }  // namespace foamscope::generator

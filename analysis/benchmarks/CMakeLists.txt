@@ -1,0 +1,3 @@
+add_executable(decompress_blocks decompress_blocks.cpp)
+target_link_libraries(decompress_blocks PRIVATE foamscope_format)
+foamscope_test_output(decompress_blocks)

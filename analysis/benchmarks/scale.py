@@ -1,0 +1,104 @@
+"""Times foamscope report on a large generated capture, and on two of a tenth of its size."""
+
+import argparse
+import os
+import random
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from harness.programs import Argument, built, run
+
+FLOOR = "decompress only"
+
+
+@dataclass(frozen=True)
+class Size:
+    ranks: int
+    steps: int
+
+    def __str__(self) -> str:
+        return f"{self.ranks} ranks x {self.steps} steps"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_mib: float
+
+
+def commands(capture: Path) -> dict[str, list[Argument]]:
+    report: list[Argument] = ["foamscope", "report", capture]
+    return {
+        FLOOR: [built("testing/decompress_blocks"), capture],
+        "report": report,
+        "report --json": [*report, "--json"],
+        "report --html": [*report, "--html", capture.with_suffix(".html")],
+    }
+
+
+def cost_of(command: list[Argument]) -> Cost:
+    """The peak is never below this script's own memory, which the child has until its exec."""
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile("w+") as errors:
+        begin = time.perf_counter()
+        with subprocess.Popen(command, stdout=out, stderr=errors) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - begin
+        if status != 0:
+            errors.seek(0)
+            raise RuntimeError(f"{command} failed:\n{errors.read()}")
+    return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+def spread(values: list[float]) -> str:
+    return f"{median(values):5.2f} ({min(values):.2f} to {max(values):.2f})"
+
+
+def ratios(costs: list[Cost], others: list[Cost]) -> str:
+    return spread([cost.seconds / other.seconds for cost, other in zip(costs, others)])
+
+
+def measure(scratch: Path, full: Size, rounds: int) -> None:
+    sizes = [full, Size(round(full.ranks / 10), full.steps), Size(full.ranks, full.steps // 10)]
+    captures = {size: scratch / f"{size.ranks}x{size.steps}" for size in sizes}
+    for size, capture in captures.items():
+        run([built("testing/generate_capture"), f"--ranks={size.ranks}", f"--steps={size.steps}",
+             capture], scratch, timeout_s=3600)
+    os.sync()
+    jobs = {(size, name): command
+            for size in sizes for name, command in commands(captures[size]).items()}
+    costs: dict[tuple[Size, str], list[Cost]] = {job: [] for job in jobs}
+    chance = random.Random(1)
+    for _ in range(rounds):
+        for job in chance.sample(list(jobs), len(jobs)):
+            costs[job].append(cost_of(jobs[job]))
+
+    print(f"Generated captures, just written and so in the page cache. Median and range of {rounds}"
+          " rounds, each in random order.")
+    for size, capture in captures.items():
+        heading = f"{size}, {sum(file.stat().st_size for file in capture.iterdir()) / 1e6:.0f} MB"
+        print(f"{heading:34}{'seconds':24}{'peak MiB':10}{'/ ' + FLOOR:24}full size / this")
+        for name in commands(capture):
+            own = costs[size, name]
+            print(f"  {name:31}{spread([cost.seconds for cost in own]):24}"
+                  f"{max(cost.peak_mib for cost in own):5.0f}     "
+                  f"{ratios(own, costs[size, FLOOR]):24}{ratios(costs[full, name], own)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark scale", description=__doc__)
+    parser.add_argument("--ranks", type=int, default=4096)
+    parser.add_argument("--steps", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    if min(options.ranks, options.steps) < 10 or options.rounds < 1:
+        parser.error("--ranks and --steps begin at 10, and --rounds at 1")
+    with tempfile.TemporaryDirectory(prefix="foamscope-") as name:
+        measure(Path(name), Size(options.ranks, options.steps), options.rounds)
+
+
+if __name__ == "__main__":
+    main()
