@@ -11,7 +11,7 @@
 namespace foamscope::intercept {
 
 struct Channel {
-    enum class Kind : std::uint8_t { none, sends, receives, collectives, creations };
+    enum class Kind : std::uint32_t { none, sends, receives, collectives, creations };
 
     std::uint32_t communicator = 0;
     std::uint32_t peer = 0;  ///< A world rank; for collectives, the number of members.
@@ -21,7 +21,7 @@ struct Channel {
     bool operator==(const Channel&) const = default;
 
     [[nodiscard]] std::uint64_t hash() const {
-        const auto ends = std::uint64_t{peer} * 8 + static_cast<std::uint8_t>(kind);
+        const auto ends = std::uint64_t{peer} * 8 + static_cast<std::uint32_t>(kind);
         return ((std::uint64_t{communicator} << 32U | tag) + ends * 0x2545F4914F6CDD1DU) *
                    0x9E3779B97F4A7C15U >>
                32U;
@@ -43,7 +43,7 @@ public:
     }
 
     /// The number of the channel's next message.
-    std::uint32_t& count(const Channel& channel) {
+    std::uint32_t& count(Channel channel) {
         const auto mask = slots_.size() - 1;
         auto at = channel.hash() & mask;
         for (; slots_[at].channel.kind != Channel::Kind::none; at = (at + 1) & mask) {

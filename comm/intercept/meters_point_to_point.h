@@ -151,9 +151,7 @@ struct Mprobe : Probing<Role::receiver> {
     }
 };
 
-inline Request receive_request(MPI_Request handle, std::uint64_t bytes, int from, int tag,
-                               MPI_Comm comm) {
-    Request request{.handle = bits_of(handle), .bytes = bytes, .kind = Request::Kind::receive};
+inline void expect_message(Request& request, int from, int tag, MPI_Comm comm) {
     if (from == MPI_ANY_SOURCE || tag == MPI_ANY_TAG) {
         cached_communicator(comm);  // From now on, freeing it changes the epoch.
         request.comm = bits_of(comm);
@@ -161,7 +159,6 @@ inline Request receive_request(MPI_Request handle, std::uint64_t bytes, int from
     } else {
         request.ticket.channel = channel_of(Channel::Kind::receives, comm, from, tag);
     }
-    return request;
 }
 
 /// The bytes are booked when the request completes. One that cannot be followed that far counts
@@ -170,36 +167,38 @@ struct Irecv {
     static void post(Request& request, Call call) {
         request.call = call;
         request.awaited = true;
-        if (request.ticket.channel.kind != Channel::Kind::none) {
-            request.ticket = Ticket::draw(request.ticket.channel, Role::receiver);
-            trace_log.note(request.ticket, Stage::starts, 0);
+        if (auto& ticket = request.ticket; ticket.channel.kind != Channel::Kind::none) {
+            ticket.sequence = channels.count(ticket.channel)++;
+            ticket.role = Role::receiver;
+            trace_log.note(ticket, Stage::starts, 0);
         }
     }
-    static void follow(auto sink, Request&& request) {
-        post(request, sink.call);
-        if (!requests.put(request)) {
-            sink.moved(request.bytes);
+    static Request* follow(auto sink, std::uint64_t bytes, MPI_Request handle) {
+        auto* request =
+            sink.on_owner_thread ? requests.open(bits_of(handle), Request::Kind::receive) : nullptr;
+        if (request == nullptr) {
+            sink.moved(bytes);
+        } else {
+            request->bytes = bytes;
         }
+        return request;
     }
     static void after(auto sink, void* /*buffer*/, int count, MPI_Datatype type, int from, int tag,
-                      MPI_Comm comm, MPI_Request* request) {
+                      MPI_Comm comm, MPI_Request* handle) {
         if (from == MPI_PROC_NULL) {
             return;
         }
-        if (sink.on_owner_thread) {
-            follow(sink, receive_request(*request, bytes_of(count, type), from, tag, comm));
-        } else {
-            sink.moved(bytes_of(count, type));
+        if (auto* request = follow(sink, bytes_of(count, type), *handle)) {
+            expect_message(*request, from, tag, comm);
+            post(*request, sink.call);
+        } else if (sink.on_owner_thread && from != MPI_ANY_SOURCE && tag != MPI_ANY_TAG) {
+            ++channels.count(channel_of(Channel::Kind::receives, comm, from, tag));
         }
     }
     static void after(auto sink, void* /*buffer*/, int count, MPI_Datatype type,
-                      MPI_Message* /*message*/, MPI_Request* request) {
-        if (sink.on_owner_thread) {
-            follow(sink, {.handle = bits_of(*request),
-                          .bytes = bytes_of(count, type),
-                          .kind = Request::Kind::receive});
-        } else {
-            sink.moved(bytes_of(count, type));
+                      MPI_Message* /*message*/, MPI_Request* handle) {
+        if (auto* request = follow(sink, bytes_of(count, type), *handle)) {
+            post(*request, sink.call);
         }
     }
 };
@@ -220,9 +219,11 @@ struct RecvInit {
     static void after(auto sink, const void* /*buffer*/, int count, MPI_Datatype type, int from,
                       int tag, MPI_Comm comm, MPI_Request* handle) {
         if (sink.on_owner_thread && from != MPI_PROC_NULL) {
-            auto request = receive_request(*handle, bytes_of(count, type), from, tag, comm);
-            request.kind = Request::Kind::persistent_receive;
-            requests.put(request);
+            if (auto* request =
+                    requests.open(bits_of(*handle), Request::Kind::persistent_receive)) {
+                request->bytes = bytes_of(count, type);
+                expect_message(*request, from, tag, comm);
+            }
         }
     }
 };

@@ -47,17 +47,26 @@ public:
         return slot.kind == Request::Kind::none ? nullptr : &slot;
     }
 
-    /// Replaces a request with the same handle. False if the table is full.
-    bool put(const Request& request) {
-        auto& slot = slots_[locate(request.handle)];
+    /// A fresh request in place of any with the same handle; null if the table is full.
+    Request* open(std::uintptr_t handle, Request::Kind kind) {
+        auto& slot = slots_[locate(handle)];
         if (slot.kind == Request::Kind::none) {
             if (size_ == capacity) {
-                return false;
+                return nullptr;
             }
             ++size_;
         }
-        slot = request;
-        return true;
+        slot = {.handle = handle, .kind = kind};
+        return &slot;
+    }
+
+    /// The same for a copy of `request`.
+    bool put(const Request& request) {
+        auto* slot = open(request.handle, request.kind);
+        if (slot != nullptr) {
+            *slot = request;
+        }
+        return slot != nullptr;
     }
 
     /// Invalidates pointers from find().
