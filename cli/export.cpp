@@ -1,5 +1,6 @@
 #include <iostream>
 #include <memory>
+#include <utility>
 
 #include "analysis/export/csv.h"
 #include "analysis/export/otf2.h"
@@ -47,7 +48,13 @@ void export_capture(const ExportOptions& options) {
     reserve_targets(options, files);
     ProgressLine line;
     const auto progress = line.callback();
-    auto profile = load_capture(options.capture, line);
+    analysis::Diagnosis diagnosis;
+    auto& profile = diagnosis.profile;
+    profile = load_capture(options.capture, line);
+    if (options.csv) {
+        diagnosis =
+            analysis::diagnose(std::exchange(profile, {}), analysis::no_event_limit, progress);
+    }
     if (options.perfetto) {
         (*options.perfetto == "-" ? write_output : analysis::fill_file)(
             *options.perfetto,
@@ -57,9 +64,7 @@ void export_capture(const ExportOptions& options) {
         analysis::write_otf2(profile, *options.otf2, progress);
     }
     if (options.csv) {
-        auto diagnosis = analysis::diagnose(std::move(profile), analysis::no_event_limit, progress);
         analysis::write_csv(diagnosis, *options.csv, progress);
-        profile = std::move(diagnosis.profile);
     }
     files.keep();
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <cctype>
 
+#include "analysis/export/scope_label.h"
+
 namespace foamscope::analysis::otf2 {
 namespace {
 
@@ -18,7 +20,7 @@ struct CollectiveName {
 
 // By the end of a call's name, which its non-blocking and neighbourhood forms share. The first
 // that fits counts.
-constexpr std::array<CollectiveName, 18> collective_names{{
+constexpr std::array<CollectiveName, 19> collective_names{{
     {"barrier", OTF2_COLLECTIVE_OP_BARRIER, OTF2_REGION_ROLE_BARRIER},
     {"bcast", OTF2_COLLECTIVE_OP_BCAST, OTF2_REGION_ROLE_COLL_ONE2ALL},
     {"allgather", OTF2_COLLECTIVE_OP_ALLGATHER, OTF2_REGION_ROLE_COLL_ALL2ALL},
@@ -36,6 +38,7 @@ constexpr std::array<CollectiveName, 18> collective_names{{
     {"reduce", OTF2_COLLECTIVE_OP_REDUCE, OTF2_REGION_ROLE_COLL_ALL2ONE},
     {"exscan", OTF2_COLLECTIVE_OP_EXSCAN, OTF2_REGION_ROLE_COLL_OTHER},
     {"scan", OTF2_COLLECTIVE_OP_SCAN, OTF2_REGION_ROLE_COLL_OTHER},
+    {"finalize", OTF2_COLLECTIVE_OP_DESTROY_HANDLE, OTF2_REGION_ROLE_COLL_OTHER},
     {"comm_free", OTF2_COLLECTIVE_OP_DESTROY_HANDLE, OTF2_REGION_ROLE_COLL_OTHER},
 }};
 
@@ -50,8 +53,9 @@ CollectiveName kind_of_call(std::string name) {
     }
     const bool is_message =
         name.find("send") != std::string::npos || name.find("recv") != std::string::npos;
-    return {"", OTF2_COLLECTIVE_OP_CREATE_HANDLE,
-            is_message ? OTF2_REGION_ROLE_POINT2POINT : OTF2_REGION_ROLE_FUNCTION};
+    const OTF2_RegionRole role =
+        is_message ? OTF2_REGION_ROLE_POINT2POINT : OTF2_REGION_ROLE_FUNCTION;
+    return {"", OTF2_COLLECTIVE_OP_CREATE_HANDLE, role};
 }
 
 }  // namespace
@@ -92,8 +96,8 @@ std::uint32_t Translator::region_of(const Slice& slice) {
     std::string name = "step";
     if (is_call) {
         name = part_->episode.names[slice.call->name];
-    } else if (!slice.step && slice.scope < profile_.scopes.size()) {
-        name = profile_.scopes[slice.scope].scope.name;
+    } else if (!slice.step) {
+        name = scope_label(profile_, slice.scope);
     }
     auto& regions = definitions_.regions;
     const auto [entry, is_new] =
@@ -128,10 +132,11 @@ void Translator::add_message(const trace::Lane& lane, const trace::Operation& op
     const std::pair key(operation.role, operation.meeting);
     if (!at_end && !operation.finishes) {
         record.kind = sends ? Kind::isend : Kind::irecv_request;
-        record.request = requests_[key] = ++request_count_;
+        record.request = ++request_count_;
+        requests_[key] = records_.size();
     } else if (const auto request = requests_.extract(key)) {
         record.kind = sends ? Kind::isend_complete : Kind::irecv;
-        record.request = request.mapped();
+        record.request = records_[request.mapped()].request;
     } else if (sends != at_end) {
         // A blocking send is recorded when it begins, and a blocking receive when it ends.
         record.kind = sends ? Kind::send : Kind::receive;
@@ -153,10 +158,11 @@ void Translator::add_collective(const trace::Lane& lane, const trace::Operation&
         record.kind = at_end ? Kind::collective_end : Kind::collective_begin;
     } else if (!at_end) {
         record.kind = Kind::collective_request;
-        record.request = requests_[key] = ++request_count_;
+        record.request = ++request_count_;
+        requests_[key] = records_.size();
     } else if (const auto request = requests_.extract(key)) {
         record.kind = Kind::collective_complete;
-        record.request = request.mapped();
+        record.request = records_[request.mapped()].request;
     } else {
         return;
     }
@@ -206,6 +212,13 @@ std::vector<Record> Translator::records_of(const trace::Lane& lane) {
     }
     leave_down_to(0);
     add({.kind = Kind::trace_off}, lane.end_ns);
+    // Open MPI gives all sends that complete at once the same request, so only one of them is seen
+    // to end. A reader would wait for the others for ever.
+    for (const auto& [key, index] : requests_) {
+        if (records_[index].kind == Kind::isend) {
+            records_[index].kind = Kind::send;
+        }
+    }
 
     latest_ns_[lane.rank] = now_ns_;
     definitions_.end_ns = std::max(definitions_.end_ns, now_ns_);

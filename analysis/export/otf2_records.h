@@ -94,7 +94,8 @@ private:
 
     std::vector<Record> records_;
     std::uint64_t now_ns_ = 0;
-    std::map<std::pair<format::Role, std::uint32_t>, std::uint64_t> requests_;  ///< By meeting.
+    /// The records that began the open requests, by meeting.
+    std::map<std::pair<format::Role, std::uint32_t>, std::size_t> requests_;
     std::uint64_t request_count_ = 0;
 };
 

@@ -6,6 +6,7 @@
 #include <ostream>
 #include <set>
 
+#include "analysis/export/scope_label.h"
 #include "analysis/export/slices.h"
 #include "analysis/render/words.h"
 #include "analysis/scopes.h"
@@ -41,8 +42,8 @@ public:
                 } else if (slice.step) {
                     add_slice(fmt::format("step {}", *slice.step), "step", slice);
                 } else if (slice.scope < profile_.scopes.size()) {
-                    const auto& scope = profile_.scopes[slice.scope].scope;
-                    add_slice(scope.name, name_of(scope.kind), slice);
+                    add_slice(scope_label(profile_, slice.scope),
+                              name_of(profile_.scopes[slice.scope].scope.kind), slice);
                 }
             }
         }
