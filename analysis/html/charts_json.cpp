@@ -1,6 +1,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "analysis/export/scope_label.h"
 #include "analysis/html/charts.h"
 #include "analysis/render/words.h"
 #include "analysis/scopes.h"
@@ -116,11 +117,9 @@ Json json_of(const Timeline& timeline, const Profile& profile) {
         auto list = Json::array();
         for (const auto& span : spans) {
             const auto begin_ns = std::llround(span.begin_s * 1e9);
-            const bool has_scope = span.scope < profile.scopes.size();
-            list.push_back({begin_ns, std::llround(span.end_s * 1e9) - begin_ns,
-                            static_cast<int>(span.state),
-                            index_of(has_scope ? profile.scopes[span.scope].scope.name : ""),
-                            index_of(span.call), span.culprit});
+            list.push_back(
+                {begin_ns, std::llround(span.end_s * 1e9) - begin_ns, static_cast<int>(span.state),
+                 index_of(scope_label(profile, span.scope)), index_of(span.call), span.culprit});
         }
         lanes.push_back({{"rank", rank}, {"spans", std::move(list)}});
     }

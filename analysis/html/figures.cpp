@@ -39,7 +39,8 @@ std::string heat_map_figure(const Charts& charts) {
     if (!charts.heat_map) {
         return no_figure(title, "No step was recorded.");
     }
-    std::string note = "A bright row is a rank that stands out; a bright column, a moment.";
+    auto note = fmt::format("Times are for one {}. A bright row is a rank that stands out.",
+                            charts.heat_map->axis.of_steps ? "step" : "slice");
     if (const auto size = charts.heat_map->ranks.size; size > 1) {
         note += fmt::format(" Each row shows the highest of {} ranks.", size);
     }
@@ -75,13 +76,15 @@ std::string matrix_figure(const Charts& charts) {
 
 std::string timeline_figure(const Charts& charts, const Profile& profile) {
     if (charts.timeline == nullptr) {
-        return no_figure("Timeline", "No step was traced, so there is no timeline.");
+        return no_figure("Timeline", profile.trace_blocks.empty()
+                                         ? "No step was traced."
+                                         : "None of this time was traced on all ranks.");
     }
     const auto& timeline = *charts.timeline;
     std::string note = "An arrow leads from the rank that came late to the one that waited.";
     if (timeline.ranks.size() < profile.ranks.size()) {
-        note += fmt::format(" It shows {} of {}.", timeline.ranks.size(),
-                            counted(profile.ranks.size(), "rank"));
+        note += fmt::format(" It shows {} of {}: the busiest, the idlest and some of the rest.",
+                            timeline.ranks.size(), counted(profile.ranks.size(), "rank"));
     }
     return figure("timeline",
                   timeline.step ? fmt::format("Timeline of step {}", *timeline.step)
@@ -102,8 +105,8 @@ std::string figures_for(Role role, const Charts& charts, const Diagnosis& diagno
     case Role::hpc:
         break;
     }
-    return heat_map_figure(charts) + timeline + matrix_figure(charts) +
-           steps_figure("steps", charts, "Means over the ranks.");
+    return heat_map_figure(charts) + steps_figure("steps", charts, "Means over the ranks.") +
+           timeline + matrix_figure(charts);
 }
 
 }  // namespace foamscope::analysis::html

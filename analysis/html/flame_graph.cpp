@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "analysis/export/scope_label.h"
 #include "analysis/html/charts.h"
 #include "analysis/scopes.h"
 
@@ -25,18 +26,18 @@ std::optional<FlameGraph> flame_graph_of(const Profile& profile) {
     const auto rows = scope_tree_of(profile);
     const auto least_s = cut_off_s(rows);
     FlameGraph graph;
-    std::vector<format::ScopeKind> phases(rows.size());
+    const auto phases = scope_phases_of(profile);
     std::vector<double> next_child_s(rows.size());
     for (std::size_t index = 0; index < rows.size(); ++index) {
         const auto& row = rows[index];
         const auto total_s = row.time.total_s();
         if (index > 0) {
-            phases[index] = phase_of(row.kind, phases[row.parent]);
             next_child_s[index] = next_child_s[row.parent];
             next_child_s[row.parent] += total_s;
         }
         if (total_s > least_s) {
-            graph.frames.push_back({row.name, row.depth, static_cast<std::size_t>(phases[index]),
+            graph.frames.push_back({scope_label(profile, row.scope), row.depth,
+                                    static_cast<std::size_t>(phases[row.scope]),
                                     next_child_s[index], row.time, row.self.total_s(),
                                     total_s / rows.front().time.total_s(), row.entries});
         } else if (total_s > 0) {

@@ -28,12 +28,14 @@ Charts charts_of(const Diagnosis& diagnosis) {
 }
 
 // How many parts come before the charts in a narrow window: all up to the first heading that
-// follows the findings.
+// follows the findings, or the verdict that there are none.
 std::size_t lead_of(const std::vector<document::Part>& parts) {
-    const auto last_action = std::find_if(parts.rbegin(), parts.rend(), [](const auto& part) {
-        return std::holds_alternative<document::Action>(part);
+    const auto verdict = std::find_if(parts.rbegin(), parts.rend(), [](const auto& part) {
+        const auto* paragraph = std::get_if<document::Paragraph>(&part);
+        return paragraph != nullptr ? paragraph->tone == document::Tone::good
+                                    : std::holds_alternative<document::Action>(part);
     });
-    const auto heading = std::find_if(last_action.base(), parts.end(), [](const auto& part) {
+    const auto heading = std::find_if(verdict.base(), parts.end(), [](const auto& part) {
         return std::holds_alternative<document::Heading>(part);
     });
     return static_cast<std::size_t>(heading - parts.begin());

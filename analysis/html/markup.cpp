@@ -56,17 +56,29 @@ std::string markup(const Table& table) {
     return html + "</table></div>\n";
 }
 
-// A <meter>, because the page's policy allows no style attribute to set a width.
+// SVG, because the page's policy allows no style attribute to set a width.
 std::string markup(const Bars& bars) {
     std::string html = "<div class=\"bars\">\n";
     for (const auto& bar : bars.bars) {
         html += fmt::format(
-            "<span>{0}</span><meter class=\"{1}\" aria-label=\"{0}\" value=\"{2:.4f}\"></meter>"
-            "<span class=\"number\">{3}</span>\n",
-            escaped(bar.label), class_of(bar.tone), bar.share > 0 ? std::min(bar.share, 1.0) : 0.0,
-            escaped(bar.value));
+            "<span>{}</span><svg class=\"{}\" aria-hidden=\"true\"><rect height=\"100%\" "
+            "width=\"{:.1f}%\"/></svg><span class=\"number\">{}</span>\n",
+            escaped(bar.label), class_of(bar.tone),
+            bar.share > 0 ? 100 * std::min(bar.share, 1.0) : 0.0, escaped(bar.value));
     }
     return html + "</div>\n";
+}
+
+// Advice has its entries and commands between backticks.
+std::string with_code(std::string html) {
+    for (auto open = html.find('`'); open != std::string::npos; open = html.find('`', open)) {
+        const auto close = html.find('`', open + 1);
+        if (close == std::string::npos) {
+            break;
+        }
+        html.replace(close, 1, "</code>").replace(open, 1, "<code>");
+    }
+    return html;
 }
 
 std::string markup(const Action& action) {
@@ -75,7 +87,7 @@ std::string markup(const Action& action) {
         "<h3>{1}</h3><span class=\"gain\">{2}</span></header>\n",
         name_of(action.severity), escaped(action.title), escaped(action.gain));
     for (const auto& paragraph : action.paragraphs) {
-        html += markup(paragraph);
+        html += with_code(markup(paragraph));
     }
     if (action.change) {
         html += fmt::format(

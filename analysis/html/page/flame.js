@@ -28,7 +28,7 @@ function drawFlameGraph(figure, {frames, phases}) {
 
   createPlot(figure, {
     height: 56 + 28 * rows,
-    x: timeAxis('Time, mean over the ranks', total, total, {grid: {drawOnChartArea: false}}),
+    x: timeAxis('Time, mean over the ranks', total, total),
     y: {type: 'linear', min: 0, max: rows, reverse: true, display: false},
     narrowest: total * 1e-6,
     draw: (context, x, y) => frames.forEach((frame) => drawFrame(context, frame, x, y)),

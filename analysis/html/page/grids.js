@@ -40,16 +40,18 @@ function heatScale({values, unit}, columns) {
     const reach = Math.max(peak - 1, 0.1);
     return linearScale(colours.diverging, 1 - reach, 1 + reach);
   }
-  return linearScale(colours.rising, 0, peak > least && peak > most / 20 ? peak : most);
+  const high = peak > least && peak > most / 20 ? peak : most;
+  // It spans at least a third of its top, or mere noise would look like imbalance.
+  return linearScale(colours.rising, Math.min(least, high * 2 / 3), high);
 }
 
 function matrixScale({values}) {
   const [least, most] = extremesOf(values.map((value) => value || null));
   if (most < 100 * least) {
-    return linearScale(colours.rising, 0, most);
+    return linearScale(colours.darkening, 0, most);
   }
   const shareOf = (value) => Math.log(value / least) / Math.log(most / least);
-  return {ramp: colours.rising, low: least, high: most, shareOf, note: ', logarithmic'};
+  return {ramp: colours.darkening, low: least, high: most, shareOf, note: ', logarithmic'};
 }
 
 function legendOf({values, unit}, {ramp, low, high, note = ''}) {
@@ -122,15 +124,17 @@ function drawHeatMap(figure, {axis, ranks, layers}) {
 }
 
 function drawMatrix(figure, {senders, receivers, layers}) {
+  const sideOf = (bins) => 60 + Math.min(Math.max(40 * (edgesOf(bins).length - 1), 160), 512);
   drawGrid(figure, {
-    height: 60 + Math.min(Math.max(40 * (edgesOf(senders).length - 1), 140), 520),
+    height: sideOf(senders),
+    width: sideOf(receivers),
     x: numberAxis('Receiving rank', receivers.first, receivers.last),
     y: numberAxis('Sending rank', senders.first, senders.last, {reverse: true}),
     layers,
     rows: senders,
     columnEdges: edgesOf(receivers),
     scaleOf: matrixScale,
-    blank: {name: 'No messages', colour: '#eef1f4'},
+    blank: {name: 'No messages', colour: '#f4f6f8'},
     describe: (value, sender, column, offset) =>
       [`Rank ${sender} to rank ${receivers.first + column * receivers.size + offset}`, value],
   });

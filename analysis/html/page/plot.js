@@ -9,14 +9,15 @@ function addElement(parent, tag, properties = {}) {
 }
 
 function axisOf(title, min, max, more) {
-  return {type: 'linear', min, max, title: {display: true, text: title}, ...more};
+  return {
+    type: 'linear', min, max, offset: false, title: {display: true, text: title},
+    grid: {drawOnChartArea: false, offset: false}, ...more,
+  };
 }
 
 // For ranks and steps, each of which is drawn from half below its number to half above.
 function numberAxis(title, first, last, more = {}) {
   return axisOf(title, first - 0.5, last + 0.5, {
-    offset: false,
-    grid: {drawOnChartArea: false, offset: false},
     ticks: {precision: 0, includeBounds: false, maxRotation: 0, autoSkipPadding: 12},
     afterBuildTicks(scale) {
       scale.ticks = scale.ticks.filter(({value}) => Number.isInteger(value));
@@ -89,9 +90,9 @@ function addTooltip(chart, describe) {
 }
 
 // `describe(point)` gives a tooltip's lines, and `rangeAt(point)` the range that a click zooms to.
-function createPlot(figure, {height, x, y, datasets = [], draw, describe, narrowest, rangeAt}) {
+function createPlot(figure, {height, width, x, y, datasets = [], draw, describe, narrowest, rangeAt}) {
   const frame = addElement(figure, 'div', {className: 'plot'});
-  frame.style.height = `${height}px`;
+  Object.assign(frame.style, {height: `${height}px`, maxWidth: width ? `${width}px` : ''});
   addElement(figure, 'div', {className: 'legend'});
   figure.append(figure.querySelector('p'));
   const canvas = addElement(frame, 'canvas', {tabIndex: 0});

@@ -31,9 +31,9 @@ function drawSteps(figure, {axis, longest}, series, palette, names = []) {
   }
 
   createPlot(figure, {
-    height: 250,
+    height: 220,
     x: stepAxis(axis, {stacked: true}),
-    y: timeAxis('Wall time', Math.max(...longest), undefined, {stacked: true}),
+    y: timeAxis('Wall time', Math.max(...longest), undefined, {stacked: true, grid: {}}),
     datasets,
     narrowest: 4 * size,
     describe({x}) {

@@ -37,7 +37,7 @@ function labelLane(context, spans, x, middle, height) {
   for (const span of spans) {
     const left = Math.max(x.getPixelForValue(span.begin), x.left);
     const right = Math.min(x.getPixelForValue(span.end), x.right);
-    if (height >= 12 && right - left > 50) {
+    if (height >= 12 && right - left > 70) {
       const text = span.state === waiting ? `waits for ${span.culprit}` : span.call || span.scope;
       drawLabel(context, text, left, right, middle, colours.states[span.state]);
     }
@@ -55,8 +55,8 @@ function drawTimeline(figure, {length, names, lanes: packed}) {
   const ranks = packed.map(({rank}) => rank);
 
   createPlot(figure, {
-    height: 60 + Math.min(44 * lanes.length, Math.max(17 * lanes.length, 240)),
-    x: timeAxis('Wall time', length, length, {grid: {drawOnChartArea: false}}),
+    height: 60 + Math.min(60 * lanes.length, Math.max(17 * lanes.length, 240)),
+    x: timeAxis('Wall time', length, length),
     y: numberAxis('Rank', 0, lanes.length - 1, {
       reverse: true,
       ticks: {autoSkip: false, callback: (lane) => ranks[lane]},
@@ -66,7 +66,7 @@ function drawTimeline(figure, {length, names, lanes: packed}) {
     }),
     narrowest: 1e-6,
     draw(context, x, y) {
-      const height = Math.round(0.78 * y.height / lanes.length);
+      const height = Math.round(0.76 * y.height / lanes.length);
       const waits = lanes.flatMap((spans, lane) => {
         const middle = y.getPixelForValue(lane);
         drawLane(context, spans, x, Math.round(middle - height / 2), height);
@@ -74,7 +74,7 @@ function drawTimeline(figure, {length, names, lanes: packed}) {
       });
       // More arrows than these would hide the lanes.
       const longest = waits.filter(({culprit}) => ranks.includes(culprit))
-        .sort((a, b) => b.width - a.width).slice(0, 40);
+        .sort((a, b) => b.width - a.width).slice(0, 16 + 5 * lanes.length);
       for (const wait of longest) {
         drawArrow(context, wait.x, y.getPixelForValue(ranks.indexOf(wait.culprit)), wait.y);
       }
