@@ -7,6 +7,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "analysis/read_ahead.h"
 #include "analysis/render/words.h"
 #include "format/location.h"
 #include "format/scanner.h"
@@ -26,7 +27,7 @@ std::uint64_t size_of(const std::filesystem::path& file) {
 }
 
 FileOutcome read_file(const std::filesystem::path& file, ProfileBuilder& builder,
-                      const std::function<void(std::uint64_t)>& reached) {
+                      const std::function<void(format::Extent)>& reached) {
     std::ifstream in(file, std::ios::binary);
     if (!in) {
         return {0, std::generic_category().message(errno)};
@@ -43,7 +44,7 @@ FileOutcome read_file(const std::filesystem::path& file, ProfileBuilder& builder
         return {0, foreign};
     }
     try {
-        const auto [blocks, damage] = format::scan_blocks(
+        const auto [blocks, damage] = scan_ahead(
             in, [&](const format::Block& block) { builder.add(block); },
             [&](const format::Skimmed& block) { builder.add_trace(block); }, reached);
         if (blocks == 0 && !starts_as_capture) {
@@ -67,8 +68,9 @@ std::vector<FileOutcome> read_files(const format::CaptureFiles& capture, Profile
     }
     std::uint64_t bytes_before = 0;
     double told = -1;
-    const auto reached = [&](std::uint64_t offset) {
-        const auto done = std::min(static_cast<double>(bytes_before + offset) / all_bytes, 1.0);
+    const auto reached = [&](format::Extent block) {
+        const auto done =
+            std::min(static_cast<double>(bytes_before + block.begin) / all_bytes, 1.0);
         if (progress && done >= told + 0.001) {
             progress(task, told = done);
         }

@@ -54,7 +54,7 @@ void ProfileBuilder::add(const format::Block& block) {
         add_facts(rank, format::decode_facts(block.content));
     } else if (block.kind == format::BlockKind::records) {
         add_records(block.origin, block.content);
-    } else if (block.kind == format::BlockKind::samples &&
+    } else if (block.kind == format::BlockKind::samples && keeps_samples_ &&
                profile_.selection.ranks.contains(rank)) {
         add_or_hold_samples(rank, block.content);
     }

@@ -44,8 +44,11 @@ public:
 
     [[nodiscard]] const Coverage& coverage() const { return coverage_; }
 
-    /// Leaves all other records out of the sums.
-    void restrict_to(Spans records) { selector_.restrict_to(std::move(records)); }
+    /// Leaves all other records out of the sums, and all samples.
+    void restrict_to(Spans records) {
+        selector_.restrict_to(std::move(records));
+        keeps_samples_ = false;
+    }
 
     /// If the selection has matched nothing: what the capture has instead.
     [[nodiscard]] std::optional<std::string> mismatch() const {
@@ -70,6 +73,7 @@ private:
     void release_samples(std::uint32_t rank, std::uint64_t records_end);
 
     bool keeps_topology_;
+    bool keeps_samples_ = true;
     std::optional<std::uint64_t> run_id_;
     Profile profile_;
     Allowance allowance_;

@@ -104,9 +104,9 @@ Block read_block_at(std::istream& stream, std::uint64_t offset) {
     return read_block(in, {offset, *header});
 }
 
-ScanResult scan_blocks(std::istream& stream, const std::function<void(const Block&)>& visit,
+ScanResult scan_blocks(std::istream& stream, const std::function<void(Block&&)>& visit,
                        const std::function<void(const Skimmed&)>& skim,
-                       const std::function<void(std::uint64_t)>& reached) {
+                       const std::function<void(Extent)>& reached) {
     Source in(stream);
     const auto size = in.size();
     ScanResult result;
@@ -131,7 +131,7 @@ ScanResult scan_blocks(std::istream& stream, const std::function<void(const Bloc
     while (const auto found = find_header(in, from, size)) {
         const auto end = found->offset + header_size + found->header.stored_size;
         if (reached) {
-            reached(found->offset);
+            reached({found->offset, end});
         }
         try {
             if (skim && found->header.kind == BlockKind::events) {

@@ -37,14 +37,20 @@ struct Skimmed {
     std::string label;
 };
 
+/// From a block's header to the end that it claims.
+struct Extent {
+    std::uint64_t begin = 0;
+    std::uint64_t end = 0;
+};
+
 /// Hands each intact block to `visit`, in file order, holding one block in memory at a time.
 /// `visit` may throw Malformed to have its block counted as damage. `stream` must be seekable; what
 /// is appended to it meanwhile is ignored. Throws NewerFormat. With `skim`, events blocks go there
-/// instead, unread: they can be most of a file, and few of them are wanted. `reached` is told the
-/// offset of each block.
-ScanResult scan_blocks(std::istream& stream, const std::function<void(const Block&)>& visit,
+/// instead, unread: they can be most of a file, and few of them are wanted. `reached` is told
+/// where each block lies, before it is read.
+ScanResult scan_blocks(std::istream& stream, const std::function<void(Block&&)>& visit,
                        const std::function<void(const Skimmed&)>& skim = {},
-                       const std::function<void(std::uint64_t)>& reached = {});
+                       const std::function<void(Extent)>& reached = {});
 
 /// The block at the offset of a Skimmed. Throws Malformed and NewerFormat.
 Block read_block_at(std::istream& stream, std::uint64_t offset);

@@ -3,7 +3,10 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <sstream>
+
 #include "analysis/metrics.h"
+#include "analysis/read_ahead.h"
 #include "analysis/scopes.h"
 #include "analysis/tests/capture.h"
 #include "format/bytes.h"
@@ -262,6 +265,41 @@ TEST(Scopes, AreMatchedByPathOnSelectedAndOtherRanks) {
     EXPECT_EQ(phases[0].time.compute_s, 3);
     EXPECT_EQ(phases[1].id, "linear_solvers");
     EXPECT_EQ(phases[1].time.mpi_s, 1);
+}
+
+// Blocks that are good, broken, or refused by their reader, over many batches.
+RC_GTEST_PROP(ReadAhead, GivesWhatAPlainScanGives, (const std::vector<std::uint8_t>& tags)) {
+    std::string bytes;
+    for (const auto tag : tags) {
+        const auto kind = tag % 3 == 0 ? format::BlockKind::events : format::BlockKind::records;
+        const auto block = format::encode_block({kind, {1, tag, 256}, std::string(50'000, 'x')});
+        bytes += tag % 7 == 0 ? block.substr(1) : block;
+    }
+    const auto outcome_of = [&](auto scan) {
+        std::istringstream in(bytes);
+        std::vector<std::uint32_t> seen;
+        const auto take = [&](const auto& block) {
+            if (block.origin.rank % 5 == 0) {
+                throw format::Malformed("refused");
+            }
+            seen.push_back(block.origin.rank);
+        };
+        const auto [blocks, damage] = scan(in, take, take, [](format::Extent) {});
+        return std::tuple(seen, blocks, damage.bytes, damage.first_offset, damage.first_cause);
+    };
+    RC_ASSERT(outcome_of(scan_ahead) == outcome_of(format::scan_blocks));
+}
+
+TEST(ReadAhead, PassesOnAFailureOfEitherThread) {
+    std::string bytes;
+    for (int count = 0; count < 30; ++count) {
+        bytes += format::encode_block({format::BlockKind::facts, {}, std::string(1U << 20U, 'x')});
+    }
+    std::istringstream in(bytes + format::encode_header({.version = 9, .origin = {}}));
+    const auto ignore = [](const auto&) {};
+    EXPECT_THROW(scan_ahead(in, ignore, ignore, ignore), format::NewerFormat);
+    const auto fail = [](const auto&) { throw std::bad_alloc(); };
+    EXPECT_THROW(scan_ahead(in, fail, ignore, ignore), std::bad_alloc);
 }
 
 TEST(TraceIndex, HoldsThisRunsBlocksOnceEach) {
