@@ -39,7 +39,7 @@ std::string heat_map_figure(const Charts& charts) {
     if (!charts.heat_map) {
         return no_figure(title, "No step was recorded.");
     }
-    auto note = fmt::format("Times are for one {}. A bright row is a rank that stands out.",
+    auto note = fmt::format("Times are for one {}. A stripe is a rank that stands out.",
                             charts.heat_map->axis.of_steps ? "step" : "slice");
     if (const auto size = charts.heat_map->ranks.size; size > 1) {
         note += fmt::format(" Each row shows the highest of {} ranks.", size);

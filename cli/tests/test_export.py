@@ -266,6 +266,15 @@ def test_names_stay_text(tmp_path, start):
     assert any(f"{text} solver" in event.text for event in otf2(tmp_path, capture))
 
 
+def test_a_capture_that_was_cut_short_is_exported_with_a_warning(cavity, tmp_path):
+    (file,) = cavity.rglob("*.fscope")
+    (tmp_path / "cut.fscope").write_bytes(file.read_bytes()[:-30])
+    warnings = export(tmp_path, *ALL, "cut.fscope").stderr.splitlines()[:-3]
+    assert warnings == [f"foamscope: cut.fscope: {problem}"
+                        for problem in report(tmp_path / "cut.fscope")["problems"]] != []
+    assert regions(otf2(tmp_path, "cut.fscope"))["p solver"] > 0
+
+
 def test_all_formats_at_once(cluster, tmp_path):
     assert export(tmp_path, *ALL, cluster).stderr.count("foamscope: wrote out/") == 3
     export(tmp_path, "--chrome", "again.json", cluster)

@@ -37,7 +37,7 @@ function heatScale({values, unit}, columns) {
   const [least, most] = extremesOf(values);
   const peak = lastingPeak(values, columns);
   if (unit === 'ratio') {
-    const reach = Math.max(peak - 1, 0.1);
+    const reach = Math.min(Math.max(peak - 1, 0.1), 1);
     return linearScale(colours.diverging, 1 - reach, 1 + reach);
   }
   const high = peak > least && peak > most / 20 ? peak : most;

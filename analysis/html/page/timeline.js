@@ -38,7 +38,8 @@ function labelLane(context, spans, x, middle, height) {
     const left = Math.max(x.getPixelForValue(span.begin), x.left);
     const right = Math.min(x.getPixelForValue(span.end), x.right);
     if (height >= 12 && right - left > 70) {
-      const text = span.state === waiting ? `waits for ${span.culprit}` : span.call || span.scope;
+      const waitsFor = `${right - left > 100 ? 'waits ' : ''}for ${span.culprit}`;
+      const text = span.state === waiting ? waitsFor : span.call || span.scope;
       drawLabel(context, text, left, right, middle, colours.states[span.state]);
     }
     if (span.state === waiting && right - left > 6 && span.end <= x.max) {
