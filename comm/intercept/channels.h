@@ -42,8 +42,9 @@ public:
         room_ = slots_.size() / 2;
     }
 
-    /// The number of the channel's next message.
-    std::uint32_t& count(Channel channel) {
+    /// The number of the channel's next message. Inlined, the key stays in registers; passed
+    /// through memory, it costs a stalled load.
+    [[gnu::always_inline]] std::uint32_t& count(const Channel& channel) {
         const auto mask = slots_.size() - 1;
         auto at = channel.hash() & mask;
         for (; slots_[at].channel.kind != Channel::Kind::none; at = (at + 1) & mask) {

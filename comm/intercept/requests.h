@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 
 #include "comm/intercept/calls.h"
 #include "comm/intercept/trace_log.h"
@@ -56,8 +57,7 @@ public:
             }
             ++size_;
         }
-        slot = {.handle = handle, .kind = kind};
-        return &slot;
+        return new (&slot) Request{.handle = handle, .kind = kind};
     }
 
     /// The same for a copy of `request`.

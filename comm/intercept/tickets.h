@@ -10,7 +10,8 @@
 
 namespace foamscope::intercept {
 
-inline Channel channel_of(Channel::Kind kind, MPI_Comm comm, int rank, int tag) {
+[[gnu::always_inline]] inline Channel channel_of(Channel::Kind kind, MPI_Comm comm, int rank,
+                                                 int tag) {
     const bool is_world = comm == MPI_COMM_WORLD;
     return {is_world ? 0 : cached_communicator(comm).id,
             static_cast<std::uint32_t>(is_world ? rank : cached_world_rank(comm, rank)),
@@ -38,7 +39,7 @@ void note_start(const Ticket& ticket, std::uint64_t bytes, auto*... request) {
 enum class Pattern { all_to_all, from_root, to_root, neighbours };
 
 /// `root` counts only in a pattern that has one.
-inline Ticket collective_ticket(Pattern pattern, MPI_Comm comm, int root) {
+[[gnu::always_inline]] inline Ticket collective_ticket(Pattern pattern, MPI_Comm comm, int root) {
     const auto& known = cached_communicator(comm);
     auto role = Role::all_to_all;
     if (pattern == Pattern::neighbours || known.is_inter) {

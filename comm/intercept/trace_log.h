@@ -30,7 +30,7 @@ struct Ticket {
     std::uint32_t sequence = 0;
     Role role{};
 
-    static Ticket draw(Channel channel, Role role) {
+    [[gnu::always_inline]] static Ticket draw(const Channel& channel, Role role) {
         return {channel, channels.count(channel)++, role};
     }
 };

@@ -11,6 +11,7 @@ FLOOR = "clock alone"
 
 def measure(scratch: Path, rounds: int, peers: list[Path]) -> None:
     tools: dict[str, list[Argument]] = {"no tool": [], "foamscope": ["foamscope", "run", "--"]}
+    tools["trace all"] = ["foamscope", "run", "--trace", "all", "--"]
     if "open-mpi" in run(["mpirun", "--version"], scratch).stdout:
         tools["EZTrace"] = ["eztrace", "-t", "openmpi"]
     else:
