@@ -7,7 +7,7 @@ packages_for() {
         echo g++ cmake ninja-build pkg-config libzstd-dev libxxhash-dev libcli11-dev libfmt-dev \
             nlohmann-json3-dev libopen-trace-format2-dev libjs-chart.js
         ;;
-    build) echo "$(packages_for analyzer)" libhwloc-dev libpapi-dev ;;
+    build) echo "$(packages_for analyzer)" libhwloc-dev libpapi-dev libdw-dev ;;
     openmpi) echo libopenmpi-dev openmpi-bin ;;
     test)
         echo libgtest-dev libgmock-dev librapidcheck-dev gfortran m4 time ccache otf2-tools \
