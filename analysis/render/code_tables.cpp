@@ -13,7 +13,7 @@ std::string rate(std::optional<double> value, double unit) {
 }
 
 void add_events(Report& report, const std::vector<CounterRow>& rows) {
-    Table table{"l", {"Phase"}};
+    Table table{"l", {report.is_parallel() ? "Phase (sum over ranks)" : "Phase"}};
     for (const auto& [name, total] : rows[0].events) {
         table.alignment += 'r';
         table.header.push_back(name);
@@ -60,7 +60,11 @@ void add_hotspots(Report& report) {
 }
 
 void add_counters(Report& report) {
-    const auto& counters = report.diagnosis.counters;
+    auto counters = report.diagnosis.counters;
+    // A program without scopes is all one phase.
+    if (counters.rows.size() == 2) {
+        counters.rows.pop_back();
+    }
     report.heading("Counters");
     const auto whole = counters.rows.empty() ? CounterRow() : counters.rows[0];
     std::vector<std::string> missing;

@@ -28,6 +28,11 @@ std::optional<Cost> cost_of(const Diagnosis& diagnosis) {
         return std::nullopt;
     }
     Cost cost{cores_of(diagnosis.profile), *overview.wall_s + overview.startup_s.value_or(0)};
+    const auto& found = diagnosis.findings.found;
+    const bool starts_slowly = std::any_of(found.begin(), found.end(), [](const auto& finding) {
+        return finding.id == "startup-cost";
+    });
+    cost.judged_s = starts_slowly ? cost.run_s : *overview.wall_s;
     const auto core_hours = [&](double seconds) {
         return static_cast<double>(cost.cores) * std::min(seconds, cost.run_s) / 3600;
     };

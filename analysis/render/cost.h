@@ -11,6 +11,8 @@ struct Cost {
     /// One for each recorded rank, but no more on a host than it has.
     std::uint64_t cores = 0;
     double run_s = 0;  ///< With start-up, unless steps were selected.
+    /// What gains are shares of, as in the verdict: start-up counts only if it is a finding.
+    double judged_s = 0;
     double used_h = 0;
     double mpi_h = 0;
     double avoidable_h = 0;  ///< What the findings could save: an estimate.

@@ -11,12 +11,13 @@ void write_for_developer(Report& report) {
     add_time_split(report);
     add_findings(report, Role::developer);
     add_phases(report);
+    add_hotspots(report);
     add_equations(report);
     add_scopes(report);
     add_waits_by_scope(report);
     add_critical_path(report);
-    add_hotspots(report);
     add_counters(report);
+    add_ruled_out(report, Role::developer);
     if (report.full) {
         add_solver_settings(report);
     }

@@ -60,6 +60,28 @@ std::vector<const Finding*> actions_of(const Diagnosis& diagnosis) {
     return actions;
 }
 
+// Returns how many were shown.
+std::size_t add_actions(Report& report, std::vector<const Finding*> findings) {
+    constexpr std::size_t lines_for_entries = 10;
+    findings.resize(std::min(findings.size(), report.full ? Report::all_rows : most_actions));
+    std::size_t lines = 0;
+    for (const auto* finding : findings) {
+        lines += lines_of(finding->change.text).size();
+    }
+    for (const auto* finding : findings) {
+        auto action =
+            action_of(report.diagnosis, *finding, !report.full && lines > lines_for_entries);
+        // The verdict, just above, may end in the first one's title, but for its capital letter.
+        const auto& reason = finding->title;
+        const bool was_said =
+            reason.empty() || (finding == findings.front() &&
+                               report.diagnosis.findings.verdict.ends_with(reason.substr(1)));
+        action.title = was_said ? finding->action : reason + " " + finding->action;
+        report.document.parts.emplace_back(std::move(action));
+    }
+    return findings.size();
+}
+
 std::string plain_title(const Phase& phase, bool is_openfoam) {
     if (!is_openfoam) {
         return "Computing";
@@ -85,12 +107,29 @@ std::vector<std::pair<std::string, double>> plain_parts(const Diagnosis& diagnos
         seconds[is_openfoam ? title : "Reading and writing files"] += phase.time.io_s;
         seconds["Waiting and exchanging data"] += phase.time.mpi_s;
     }
-    seconds["Starting up"] = cost.run_s - diagnosis.overview.wall_s.value_or(0);
+    seconds["Starting up"] = cost.judged_s - diagnosis.overview.wall_s.value_or(0);
     std::erase_if(seconds, [](const auto& part) { return part.second <= 0; });
     std::vector<std::pair<std::string, double>> parts(seconds.begin(), seconds.end());
     std::stable_sort(parts.begin(), parts.end(),
                      [](const auto& a, const auto& b) { return a.second > b.second; });
     return parts;
+}
+
+// Which physics is dear: a question of modelling, and so the engineer's.
+std::string models_sentence(const Profile& profile) {
+    constexpr std::uint64_t least_samples = 200;
+    constexpr std::size_t most = 2;
+    std::vector<std::string> models;
+    for (const auto& row : components_of(profile.hotspots)) {
+        for (const char* model : {"chemistry", "turbulence", "thermophysics", "radiation"}) {
+            if (row.id == model && row.share >= 0.1 && models.size() < most) {
+                models.push_back(row.id + " takes about " + whole_percent(row.share, 1));
+            }
+        }
+    }
+    return models.empty() || profile.hotspots.samples < least_samples
+               ? ""
+               : "Among the models, " + listed(models) + ".";
 }
 
 void add_time(Report& report, const Cost& cost, std::size_t most_bars) {
@@ -99,8 +138,10 @@ void add_time(Report& report, const Cost& cost, std::size_t most_bars) {
     for (const auto& [title, seconds] : parts) {
         whole_s += seconds;
     }
-    while (!report.full && parts.size() > 1 &&
-           (parts.size() > most_bars || parts[parts.size() - 2].second < 0.005 * whole_s)) {
+    if (!report.full) {
+        std::erase_if(parts, [&](const auto& part) { return part.second < 0.005 * whole_s; });
+    }
+    while (!report.full && parts.size() > most_bars) {
         const double last_s = parts.back().second;
         parts.pop_back();
         parts.back() = {"Everything else", parts.back().second + last_s};
@@ -112,8 +153,12 @@ void add_time(Report& report, const Cost& cost, std::size_t most_bars) {
              seconds / whole_s, title.starts_with("Waiting") ? Tone::warning : Tone::plain});
     }
     if (!bars.bars.empty()) {
-        report.heading(fmt::format("Where the {} went", duration(whole_s)));
+        const double startup_s = cost.run_s - cost.judged_s;
+        report.heading(
+            fmt::format("Where the {} went{}", duration(whole_s),
+                        startup_s > 0 ? ", after " + duration(startup_s) + " of starting up" : ""));
         report.document.parts.emplace_back(std::move(bars));
+        report.say(models_sentence(report.profile), Tone::faint);
     }
 }
 
@@ -122,10 +167,10 @@ std::string cost_sentence(const Cost& cost) {
     if (cost.wasted_h() <= 0) {
         return used + ", none found to be wasted.";
     }
-    const bool is_avoidable = cost.avoidable_h >= cost.mpi_h;
-    return fmt::format("{}, {}{} wasted ({}){}.", used, is_avoidable ? "about " : "",
-                       core_hours(cost.wasted_h()), whole_percent(cost.wasted_h(), cost.used_h),
-                       is_avoidable ? "" : " in waiting");
+    return cost.avoidable_h >= cost.mpi_h
+               ? fmt::format("{}, about {} of them wasted.", used, core_hours(cost.wasted_h()))
+               : fmt::format("{}, {} of them wasted in waiting.", used,
+                             core_hours(cost.wasted_h()));
 }
 
 bool was_found(const Diagnosis& diagnosis, std::string_view id) {
@@ -136,8 +181,8 @@ bool was_found(const Diagnosis& diagnosis, std::string_view id) {
 std::string cores_sentence(const Report& report, const Cost& cost) {
     const auto& overview = report.diagnosis.overview;
     if (cost.cores < report.profile.ranks.size() || was_found(report.diagnosis, "oversubscribed")) {
-        return "Cores: the processes had to take turns. Give each a core of its own; only then "
-               "can a run tell how many are worth using.";
+        return "Cores: this run had to take turns on them. Only on cores of its own can it tell "
+               "how many are worth using.";
     }
     if (!report.is_parallel()) {
         return "Cores: a run on one cannot tell how much more would gain. Try two, and compare.";
@@ -145,23 +190,24 @@ std::string cores_sentence(const Report& report, const Cost& cost) {
     if (!overview.efficiency || !report.profile.selection.ranks.is_everything()) {
         return "Cores: it takes figures from all of them to judge their number.";
     }
-    const auto busy = fmt::format("Cores: once started, these {} worked {}{} of the time",
-                                  count(cost.cores), overview.efficiency->estimated ? "about " : "",
+    const auto busy = fmt::format("Cores: these {} worked {}{} of the time", count(cost.cores),
+                                  overview.efficiency->estimated ? "about " : "",
                                   whole_percent(overview.efficiency->parallel, 1));
     if (was_found(report.diagnosis, "too-few-cells-per-rank")) {
         return busy + ". They are too many for this mesh: fewer would cost less.";
     }
-    if (was_found(report.diagnosis, "load-imbalance") || was_found(report.diagnosis, "slow-rank")) {
-        return busy + ". Even them out before you add more.";
+    for (const char* id : {"load-imbalance", "slow-rank", "halo-volume", "reduction-latency"}) {
+        if (was_found(report.diagnosis, id)) {
+            return busy + ". Cut the waiting before you add more.";
+        }
     }
     if (overview.efficiency->parallel < 0.7) {
         return busy + ". More would gain little, and fewer would cost less.";
     }
     const double compute_s = overview.time.value_or(Times()).compute_s;
     return fmt::format(
-        "{}. Twice as many might save up to {} of the run time, but waiting grows "
-        "with their number: only a trial can tell.",
-        busy, whole_percent(compute_s / 2, cost.run_s));
+        "{}. Twice as many might save up to {} of it, but would wait more: only a trial can tell.",
+        busy, whole_percent(compute_s / 2, cost.judged_s));
 }
 
 }  // namespace
@@ -182,24 +228,12 @@ void write_for_engineer(Report& report) {
     add_verdict(report);
     add_caveats(report);
     const auto all_actions = actions_of(diagnosis);
-    const auto actions =
-        std::min(all_actions.size(), report.full ? Report::all_rows : most_actions);
-    for (std::size_t index = 0; index < actions; ++index) {
-        auto action = action_of(diagnosis, *all_actions[index]);
-        action.paragraphs = {{all_actions[index]->action}};
-        report.document.parts.emplace_back(std::move(action));
-    }
-    add_time(report, *cost, actions < 2 ? 6 : 4);
+    const auto actions = add_actions(report, all_actions);
+    add_time(report, *cost, actions < most_actions ? 5 : 4);
     report.say(cost_sentence(*cost));
     report.say(cores_sentence(report, *cost));
 
-    std::size_t room = report.full ? Report::all_rows : actions < 2 ? 2 - actions : 0;
-    for (const auto& remedy : diagnosis.findings.ruled_out) {
-        if (room > 0 && is_for(Role::engineer, remedy.roles)) {
-            report.say(remedy.reason);
-            --room;
-        }
-    }
+    add_ruled_out(report, Role::engineer, actions == 0 ? 2 : 0);
     if (report.full) {
         add_solver_settings(report);
         report.say(origin_of(report.profile), Tone::faint);

@@ -37,11 +37,11 @@ void add_efficiency(Report& report) {
     }
     const auto time = overview.time.value_or(Times());
     report.say(fmt::format(
-        "The longest rank took {}{}. The mean rank spent {} computing, {} in "
-        "MPI and {} in I/O.",
-        duration(overview.wall_s),
+        "{} took {}{}. {} spent {} computing, {} in MPI and {} in I/O.",
+        report.is_parallel() ? "The longest rank" : "The run", duration(overview.wall_s),
         overview.startup_s ? ", after " + duration(overview.startup_s) + " of start-up" : "",
-        report.share(time.compute_s), report.share(time.mpi_s), report.share(time.io_s)));
+        report.is_parallel() ? "The mean rank" : "It", report.share(time.compute_s),
+        report.share(time.mpi_s), report.share(time.io_s)));
     add_trace_note(report);
 }
 
@@ -117,6 +117,7 @@ void write_for_hpc(Report& report) {
     add_calls(report);
     add_traffic(report);
     add_setup(report);
+    add_ruled_out(report, Role::hpc);
 }
 
 }  // namespace foamscope::analysis::render

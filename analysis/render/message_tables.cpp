@@ -49,9 +49,9 @@ void add_typical_sizes(Report& report, Calls calls) {
     report.table("Message sizes", std::move(table), 4);
 }
 
-void add_all_sizes(Report& report, Calls calls) {
+void add_all_sizes(Report& report, const Calls& calls) {
     Table table{"lrr", {"Call", "Bytes", "Messages"}};
-    for (auto& [name, sums] : calls) {
+    for (auto [name, sums] : calls) {
         for (std::size_t bucket = 0; bucket < sums.sizes.size(); ++bucket) {
             if (sums.sizes[bucket] > 0) {
                 const auto [least, most] = bytes_of_bucket(bucket);

@@ -42,8 +42,29 @@ void describe(const Range<T>& range, std::string_view one, std::string_view many
     }
 }
 
+// A dictionary means the same on fewer lines, unless it has directives or comments.
+Change tightened(Change change) {
+    constexpr std::size_t width = 72;
+    if (change.text.find('{') == std::string::npos || change.where.find('/') == std::string::npos ||
+        change.text.find_first_of("#/") != std::string::npos) {
+        return change;
+    }
+    std::string text;
+    std::size_t line_start = 0;
+    for (auto line : lines_of(change.text)) {
+        line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+        if (text.size() - line_start + line.size() >= width && !text.empty()) {
+            line_start = text.size() + 1;
+            text += "\n   ";
+        }
+        text += text.empty() ? "" : " ";
+        text += line;
+    }
+    return {change.where, text};
+}
+
 document::Action explained(const Diagnosis& diagnosis, const Finding& finding) {
-    auto action = action_of(diagnosis, finding);
+    auto action = action_of(diagnosis, finding, true);
     action.paragraphs = {{finding.evidence},
                          {finding.advice},
                          {fmt::format("[{}] {}", finding.id, finding.basis), Tone::faint}};
@@ -129,7 +150,7 @@ std::vector<std::string> caveats_of(const Profile& profile) {
 }
 
 std::string origin_of(const Profile& profile) {
-    return fmt::format("Capture {}, started {}", profile.path, utc_time(profile.run_id));
+    return fmt::format("Started {}; capture {}", utc_time(profile.run_id), profile.path);
 }
 
 void add_verdict(Report& report) {
@@ -142,15 +163,17 @@ void add_verdict(Report& report) {
     report.say(findings.verdict, tone);
 }
 
-document::Action action_of(const Diagnosis& diagnosis, const Finding& finding) {
-    const double run_s = cost_of(diagnosis).value_or(Cost()).run_s;
-    return {finding.severity,
-            finding.title,
-            finding.gain_s > 0 ? fmt::format("saves about {} ({})", duration(finding.gain_s),
-                                             whole_percent(finding.gain_s, run_s))
-                               : "saves no time",
-            {},
-            finding.change.text.empty() ? std::nullopt : std::optional(finding.change)};
+document::Action action_of(const Diagnosis& diagnosis, const Finding& finding, bool is_tight) {
+    document::Action action{finding.severity, finding.title, "saves no time", {}, {}};
+    if (finding.gain_s > 0) {
+        const double whole_s = cost_of(diagnosis).value_or(Cost()).judged_s;
+        action.gain = fmt::format("saves about {}, {}", duration(finding.gain_s),
+                                  whole_percent(finding.gain_s, whole_s));
+    }
+    if (!finding.change.text.empty()) {
+        action.change = is_tight ? tightened(finding.change) : finding.change;
+    }
+    return action;
 }
 
 bool add_opening(Report& report) {
@@ -199,10 +222,13 @@ void add_findings(Report& report, Role role) {
     if (!others.empty()) {
         report.say("For other roles, and shown by --full: " + listed(others) + ".");
     }
-    bool is_first = true;
-    for (const auto& remedy : findings.ruled_out) {
-        if (is_for(role, remedy.roles)) {
-            if (std::exchange(is_first, false)) {
+}
+
+void add_ruled_out(Report& report, Role role, std::size_t most) {
+    std::size_t shown = 0;
+    for (const auto& remedy : report.diagnosis.findings.ruled_out) {
+        if (is_for(role, remedy.roles) && (report.full || shown < most)) {
+            if (shown++ == 0) {
                 report.heading("What would not help");
             }
             report.say(remedy.reason);

@@ -52,14 +52,16 @@ std::string origin_of(const Profile& profile);
 
 void add_verdict(Report& report);
 
-/// The finding's title, severity, gain and change.
-document::Action action_of(const Diagnosis& diagnosis, const Finding& finding);
+/// The finding's title, severity, gain and change. If `is_tight`, dictionaries take fewer lines.
+document::Action action_of(const Diagnosis& diagnosis, const Finding& finding, bool is_tight);
 
 /// How the experts' reports begin. False if there is nothing more to report.
 bool add_opening(Report& report);
 
-/// The role's findings with their evidence, the others by name, and what would not help.
+/// The role's findings with their evidence, and the others by name.
 void add_findings(Report& report, Role role);
+
+void add_ruled_out(Report& report, Role role, std::size_t most = Report::all_rows);
 
 /// How much was traced and how that was extended, or why waiting is unknown.
 void add_trace_note(Report& report);

@@ -56,25 +56,30 @@ public:
 
     std::string write(const Document& document) && {
         wrap(document.title, bold, "");
-        const Part* before = nullptr;
-        for (const auto& part : document.parts) {
-            out_ += belongs_to(before, part) ? "" : "\n";
-            std::visit([this](const auto& one) { add(one); }, part);
-            before = &part;
+        const auto& parts = document.parts;
+        for (std::size_t index = 0; index < parts.size(); ++index) {
+            const Part* before = index == 0 ? nullptr : &parts[index - 1];
+            const Part* after = index + 1 == parts.size() ? nullptr : &parts[index + 1];
+            out_ += belongs_to(before, parts[index]) ? "" : "\n";
+            is_listed_ = are_alike(before, &parts[index]) || are_alike(&parts[index], after);
+            std::visit([this](const auto& one) { add(one); }, parts[index]);
         }
         return std::move(out_);
     }
 
 private:
+    // Such paragraphs make a list, with no blank lines but a hanging indent.
+    static bool are_alike(const Part* first, const Part* second) {
+        const auto* one = std::get_if<Paragraph>(first);
+        const auto* other = std::get_if<Paragraph>(second);
+        return one != nullptr && other != nullptr && one->tone == other->tone;
+    }
+
     // Whether `part` follows without a blank line.
     static bool belongs_to(const Part* before, const Part& part) {
         const auto* paragraph = std::get_if<Paragraph>(&part);
-        const auto* previous = std::get_if<Paragraph>(before);
-        if (std::get_if<Heading>(before) != nullptr) {
-            return true;
-        }
-        return paragraph != nullptr && (paragraph->tone == Tone::faint ||
-                                        (previous != nullptr && previous->tone == paragraph->tone));
+        return std::get_if<Heading>(before) != nullptr || are_alike(before, &part) ||
+               (paragraph != nullptr && paragraph->tone == Tone::faint);
     }
 
     [[nodiscard]] std::string safe(std::string_view text) const {
@@ -101,9 +106,9 @@ private:
     // Later lines are indented as far as `lead` is long. Returns the width of the last.
     std::size_t wrap(std::string_view text, std::string_view code, std::string lead) {
         const auto shown = safe(text);
-        const auto room = style_.width - lead.size();
+        const std::string indent(is_listed_ ? gap : lead.size(), ' ');
         for (std::string_view rest = shown;;) {
-            auto end = bytes_of(rest, room);
+            auto end = bytes_of(rest, style_.width - lead.size());
             if (end < rest.size()) {
                 const auto space = rest.rfind(' ', end);
                 end = std::min(space == std::string::npos ? rest.find(' ') : space, rest.size());
@@ -114,7 +119,7 @@ private:
                 return width_of(current);
             }
             rest.remove_prefix(end + 1);
-            lead.assign(lead.size(), ' ');
+            lead = indent;
         }
     }
 
@@ -232,6 +237,7 @@ private:
     const TerminalStyle& style_;
     std::string out_;
     unsigned actions_ = 0;
+    bool is_listed_ = false;  // Of the part being written.
 };
 
 std::string variable(const char* name) {

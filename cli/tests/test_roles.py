@@ -39,9 +39,8 @@ def assert_fits_an_engineer(capture):
     assert JARGON.findall("\n".join(prose)) == []
     assert " ".join(shown.split("\n\n")[1].split()).startswith(found["verdict"])
     assert len(re.findall(r"^\d\. ", shown, re.M)) == len(actions)
-    for action in actions:
-        for line in (action["change"] or {"text": ""})["text"].splitlines():
-            assert (TO_PASTE + line).rstrip() in lines
+    pasted = " ".join(line for line in lines if line.startswith(TO_PASTE)).split()
+    assert pasted == " ".join(one["change"]["text"] for one in actions if one["change"]).split()
     used = float(re.search(r"([\d.]+) core-hours used", shown)[1])
     assert used == approx(found["core_hours"]["used"], rel=0.05)
 

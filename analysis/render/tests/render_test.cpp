@@ -109,9 +109,9 @@ TEST(Engineer, IsToldTheCostInCoreHours) {
     auto diagnosis = late_assembly();
     // 2 x 180 s, of which 2 x 23 s in MPI.
     EXPECT_THAT(words_for(Role::engineer, diagnosis),
-                HasSubstr("0.10 core-hours used, 0.013 wasted (13%)"));
+                HasSubstr("0.10 core-hours used, 0.013 of them wasted in waiting"));
     diagnosis.findings.gain_s = 90;
-    EXPECT_THAT(words_for(Role::engineer, diagnosis), HasSubstr("about 0.050 wasted (50%)"));
+    EXPECT_THAT(words_for(Role::engineer, diagnosis), HasSubstr("about 0.050 of them wasted"));
     diagnosis.profile.hosts["node"]["threads"] = "1";
     EXPECT_DOUBLE_EQ(cost_of(diagnosis).value_or(Cost()).used_h, 0.05);
 }
@@ -120,8 +120,8 @@ TEST(Engineer, GetsTheTopThreeOfTheirOwnActions) {
     auto diagnosis = late_assembly();
     for (const char* title : {"Specialist", "First", "Second", "Third", "Fourth"}) {
         auto& finding = diagnosis.findings.found.emplace_back();
-        finding.title = title;
-        finding.roles = {finding.title == "Specialist" ? Role::hpc : Role::engineer};
+        finding.action = title;
+        finding.roles = {finding.action == "Specialist" ? Role::hpc : Role::engineer};
     }
     const auto text = words_for(Role::engineer, diagnosis);
     EXPECT_THAT(text, HasSubstr("1. First"));
