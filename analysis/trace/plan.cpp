@@ -51,7 +51,8 @@ Blocks sorted_blocks(const Profile& profile) {
         return std::tuple(block->label.window, block->rank, block->label.part);
     };
     std::ranges::sort(blocks, {}, key);
-    blocks.erase(std::ranges::unique(blocks, {}, key).begin(), blocks.end());
+    const auto same = [&](const TraceBlock* a, const TraceBlock* b) { return key(a) == key(b); };
+    blocks.erase(std::unique(blocks.begin(), blocks.end(), same), blocks.end());
     return blocks;
 }
 

@@ -14,10 +14,16 @@ packages_for() {
             clang libclang-rt-dev python3-pytest python3-zstandard python3-xxhash util-linux mount \
             iproute2 chromium chromium-driver python3-selenium
         ;;
-    lint) echo git clang-format clang-tidy shellcheck flake8 mypy eslint ;;
+    # From version 21 on, clang-tidy leaves the system's headers out, and so takes a third of the time.
+    lint) echo git clang-format 'clang-tidy-22|clang-tidy' shellcheck flake8 mypy eslint ;;
     benchmark) echo python3 eztrace libeztrace-dev valgrind ;;
     *) die "nothing is known about setting up '$1'; choose analyzer, build, test, lint or benchmark" ;;
     esac
+}
+
+# "A|B" means A, or B where there is no A.
+first_available() {
+    if apt-cache show "${1%|*}" >/dev/null 2>&1; then echo "${1%|*}"; else echo "${1#*|}"; fi
 }
 
 install_packages() {
@@ -27,7 +33,7 @@ install_packages() {
         return
     fi
     for package in "$@"; do
-        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "${package%|*}" 2>/dev/null) == installed ]] ||
             missing+=("$package")
     done
     ((${#missing[@]})) || return 0
@@ -38,6 +44,9 @@ install_packages() {
     fi
     say "Installing system packages: ${missing[*]}"
     "${as_root[@]}" apt-get update -qq >&2
+    for package in "${!missing[@]}"; do
+        [[ ${missing[package]} != *"|"* ]] || missing[package]=$(first_available "${missing[package]}")
+    done
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -q --no-install-recommends "${missing[@]}" >&2
 }
