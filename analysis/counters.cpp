@@ -144,6 +144,11 @@ CounterSummary counters_of(const Profile& profile) {
         summary.rows = rows_of(profile);
     }
     summary.note = note_of(profile, counting_ranks);
+    // The whole run and one phase leave nothing to divide.
+    if (summary.rows.size() > 2) {
+        summary.note += summary.note.empty() ? "" : " ";
+        summary.note += "The division among phases is partly estimated.";
+    }
     return summary;
 }
 

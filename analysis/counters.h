@@ -25,7 +25,7 @@ struct CounterRow {
 struct CounterSummary {
     std::vector<CounterRow> rows;  ///< The whole run, then its phases; empty without PAPI.
     bool has_hardware = false;
-    std::string note;  ///< One sentence on what could not be counted, and why; or empty.
+    std::string note;  ///< What could not be counted and why, and what is estimated; or empty.
     std::optional<std::uint64_t> voluntary_switches;
     std::optional<std::uint64_t> involuntary_switches;
     std::optional<std::uint64_t> cpu_migrations;

@@ -13,7 +13,7 @@ struct AddressRange {
     std::uintptr_t end = 0;
 
     [[nodiscard]] bool contains(std::uintptr_t address) const {
-        return address >= begin && address < end;
+        return address - begin < end - begin;
     }
     auto operator<=>(const AddressRange&) const = default;
 };

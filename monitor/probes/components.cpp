@@ -31,7 +31,7 @@ struct Rule {
 };
 
 // The first that matches counts, by function and only then by library.
-constexpr std::array<Rule, 15> rules{{
+constexpr std::array<Rule, 16> rules{{
     // The stress term is assembled by these classes even in a laminar case.
     {"assembly", Strength::matrices, "::divDev", ""},
     {"fields", Strength::fields, "^laminarModel< ^laminarModels::Stokes ^turbulenceModel::", ""},
@@ -41,7 +41,9 @@ constexpr std::array<Rule, 15> rules{{
      ""},
     {"function_objects", Strength::model, "^functionObject", "FunctionObjects"},
     {"files", Strength::model, "^Time::writeObject ^regIOobject::writeObject ^fileOperation", ""},
-    {"particles", Strength::model, "Cloud< Parcel< ^particle::", "^liblagrangian ^libDSMC"},
+    // Streamlines are tracked by these as well, so they yield to a function object.
+    {"particles", Strength::properties, "^Cloud< ^particle::", "^liblagrangian."},
+    {"particles", Strength::model, "Cloud< Parcel<", "^liblagrangian ^libDSMC"},
     {"chemistry", Strength::model,
      "hemistryModel ^combustionModels:: Reaction< ^ode< ^EulerImplicit<",
      "hemistryModel ^libcombustionModels"},
@@ -123,7 +125,7 @@ Claim claim_of(Maker maker, std::string_view library, std::string_view function,
         return {Strength::mpi, "mpi"};
     }
     if (maker == Maker::monitor) {
-        return is_leaf ? Claim{Strength::model, "monitor"} : Claim{};
+        return is_leaf ? Claim{Strength::mpi, "monitor"} : Claim{};
     }
     if (maker == Maker::user && !is_shared_template(function) &&
         !(is_foam && is_free_template(name))) {

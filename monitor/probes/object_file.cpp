@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <bitset>
 #include <cstdlib>
 #include <span>
 #include <string_view>
@@ -129,13 +130,24 @@ void ObjectFile::name_functions(std::map<std::uintptr_t, std::string>& names) co
     if (data == nullptr || data->d_buf == nullptr) {
         return;
     }
+    // Most symbols lie on pages that hold none of the addresses. A quick look at those pays.
+    constexpr unsigned page_bits = 10;
+    std::bitset<(1U << 16U)> wanted_pages;
+    for (const auto& entry : names) {
+        wanted_pages.set((entry.first >> page_bits) % wanted_pages.size());
+    }
+    const auto may_be_wanted = [&](std::uintptr_t begin, std::uint64_t size) {
+        return size >> page_bits != 0 || wanted_pages[(begin >> page_bits) % wanted_pages.size()] ||
+               wanted_pages[((begin + size) >> page_bits) % wanted_pages.size()];
+    };
     const auto strings = elf64_getshdr(table)->sh_link;
     for (const auto& symbol :
          std::span(static_cast<const Elf64_Sym*>(data->d_buf), data->d_size / sizeof(Elf64_Sym))) {
-        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF) {
+        const auto begin = base_ + symbol.st_value;
+        if (!may_be_wanted(begin, symbol.st_size) || ELF64_ST_TYPE(symbol.st_info) != STT_FUNC ||
+            symbol.st_shndx == SHN_UNDEF) {
             continue;
         }
-        const auto begin = base_ + symbol.st_value;
         for (auto at = names.lower_bound(begin);
              at != names.end() && at->first - begin < symbol.st_size; ++at) {
             const char* name = elf_strptr(elf_.get(), strings, symbol.st_name);

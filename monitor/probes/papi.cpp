@@ -2,9 +2,14 @@
 // linker namespace of its own, which a program that loads PAPI later cannot see.
 
 #include <dlfcn.h>
+#include <linux/perf_event.h>
 #include <papi.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 #include <stdexcept>
 #include <vector>
@@ -51,27 +56,51 @@ void* papi_function(const char* name) {
     return function;
 }
 
-#define FOAMSCOPE_PAPI(name)      \
-    decltype(&PAPI_##name) name = \
-        reinterpret_cast<decltype(&PAPI_##name)>(papi_function("PAPI_" #name))
+#define FOAMSCOPE_PAPI(name) reinterpret_cast<decltype(&(name))>(papi_function(#name))
 
 struct Papi {
-    FOAMSCOPE_PAPI(library_init);
-    FOAMSCOPE_PAPI(create_eventset);
-    FOAMSCOPE_PAPI(cleanup_eventset);
-    FOAMSCOPE_PAPI(destroy_eventset);
-    FOAMSCOPE_PAPI(add_named_event);
-    FOAMSCOPE_PAPI(remove_named_event);
-    FOAMSCOPE_PAPI(start);
-    FOAMSCOPE_PAPI(stop);
-    FOAMSCOPE_PAPI(read);
-    FOAMSCOPE_PAPI(strerror);
+    decltype(&PAPI_library_init) library_init = FOAMSCOPE_PAPI(PAPI_library_init);
+    decltype(&PAPI_create_eventset) create_eventset = FOAMSCOPE_PAPI(PAPI_create_eventset);
+    decltype(&PAPI_cleanup_eventset) cleanup_eventset = FOAMSCOPE_PAPI(PAPI_cleanup_eventset);
+    decltype(&PAPI_destroy_eventset) destroy_eventset = FOAMSCOPE_PAPI(PAPI_destroy_eventset);
+    decltype(&PAPI_add_named_event) add_named_event = FOAMSCOPE_PAPI(PAPI_add_named_event);
+    decltype(&PAPI_remove_named_event) remove_named_event = FOAMSCOPE_PAPI(PAPI_remove_named_event);
+    decltype(&PAPI_start) start = FOAMSCOPE_PAPI(PAPI_start);
+    decltype(&PAPI_stop) stop = FOAMSCOPE_PAPI(PAPI_stop);
+    decltype(&PAPI_read) read = FOAMSCOPE_PAPI(PAPI_read);
+    decltype(&PAPI_strerror) strerror = FOAMSCOPE_PAPI(PAPI_strerror);
 };
 
 bool kernel_forbids_counting() {
     int level = 0;
     std::ifstream("/proc/sys/kernel/perf_event_paranoid") >> level;
     return level > 2;
+}
+
+// The first event on a machine makes the kernel sleep for 10 to 30 ms, until all processors know
+// of it. Another thread can do that while PAPI loads.
+void wake_kernels_counting() {
+    const auto open_an_event = [](void* /*unused*/) -> void* {
+        perf_event_attr event{};
+        event.size = sizeof event;
+        event.type = PERF_TYPE_SOFTWARE;
+        event.disabled = event.exclude_kernel = 1;
+        const auto descriptor =
+            syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+        if (descriptor >= 0) {
+            close(static_cast<int>(descriptor));
+        }
+        return nullptr;
+    };
+    sigset_t all{};
+    sigset_t mask{};
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    if (pthread_t thread{}; pthread_create(&thread, nullptr, open_an_event, nullptr) == 0) {
+        pthread_detach(thread);
+        sched_yield();
+    }
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
 }
 
 class PapiEvents final : public EventSet {
@@ -141,6 +170,7 @@ std::unique_ptr<EventSet> open_papi() {
             throw std::runtime_error("the program uses PAPI itself");
         }
     }
+    wake_kernels_counting();
     return std::make_unique<PapiEvents>();
 }
 

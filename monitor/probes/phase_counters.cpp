@@ -1,7 +1,6 @@
 #include "monitor/probes/phase_counters.h"
 
 #include <algorithm>
-#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -11,6 +10,9 @@ namespace foamscope::monitor {
 namespace {
 
 constexpr const char* default_events = "cycles, instructions, cache misses, FLOPs";
+// Both are in units of the quickest reading. Within a solver, a reading takes about five of them.
+constexpr std::uint64_t least_distance = 100;
+constexpr std::uint64_t time_to_pay = 10'000;
 
 }  // namespace
 
@@ -107,22 +109,19 @@ bool PhaseCounters::last_event_moves() {
 }
 
 void PhaseCounters::measure_reading() {
-    constexpr std::uint64_t time_per_cost = 1000;
-    std::uint64_t cost_ns = UINT64_MAX;
+    reading_ns_ = UINT64_MAX;
     for (int attempt = 0; attempt < 8; ++attempt) {
         const auto begin_ns = now_ns_();
         events_->read(totals_);
-        read_at_ns_ = entered_at_ns_ = now_ns_();
-        cost_ns = std::min(cost_ns, read_at_ns_ - begin_ns);
+        paid_at_ns_ = read_at_ns_ = entered_at_ns_ = now_ns_();
+        reading_ns_ = std::min(reading_ns_, read_at_ns_ - begin_ns);
     }
-    resolution_ns_ = cost_ns * time_per_cost;
 }
 
 void PhaseCounters::describe(format::Entries& facts) const {
     for (const auto& name : names_) {
         auto& list = facts["counters"];
         list += (list.empty() ? "" : ",") + name;
-        facts["counters_resolution_ns"] = std::to_string(resolution_ns_);
     }
     if (!missing_.empty()) {
         facts["counters_missing"] = missing_;
@@ -134,10 +133,40 @@ std::string PhaseCounters::shortfall() const {
     return missing_.empty() ? "" : missing_ + " (" + cause_ + ")";
 }
 
+// A rare phase, such as writing, might otherwise never be measured.
+bool PhaseCounters::wants_reading(std::size_t phase) const {
+    return reads_phases_ || phases_[phase].measured_ns == 0;
+}
+
 std::uint64_t PhaseCounters::book_time() noexcept {
     const auto now_ns = now_ns_();
-    unread_ns_[phase_] += now_ns - std::exchange(entered_at_ns_, now_ns);
+    phases_[phase_].unread_ns += now_ns - std::exchange(entered_at_ns_, now_ns);
     return now_ns;
+}
+
+void PhaseCounters::divide(std::size_t event, std::uint64_t count, bool is_measured) noexcept {
+    std::array<__uint128_t, format::phase_count> weights{};
+    __uint128_t rest_of_weights = 0;
+    for (std::size_t index = 0; index < phases_.size(); ++index) {
+        const auto& phase = phases_[index];
+        weights[index] = phase.unread_ns;
+        if (!is_measured && phase.measured_ns > 0) {
+            // In 1024ths of a count. An event that was never seen goes by time.
+            weights[index] =
+                (weights[index] * (phase.measured_counts[event] + 1) << 10U) / phase.measured_ns;
+        }
+        rest_of_weights += weights[index];
+    }
+    for (std::size_t index = 0; index < phases_.size(); ++index) {
+        if (weights[index] > 0) {
+            const auto share = static_cast<std::uint64_t>(count * weights[index] / rest_of_weights);
+            phases_[index].counts[event] += share;
+            phases_[index].measured_counts[event] += is_measured ? share : 0;
+            count -= share;
+            rest_of_weights -= weights[index];
+        }
+    }
+    phases_[phase_].counts[event] += count;
 }
 
 void PhaseCounters::book_counts(std::uint64_t now_ns) noexcept {
@@ -147,34 +176,32 @@ void PhaseCounters::book_counts(std::uint64_t now_ns) noexcept {
     if (const Untrapped untrapped; !events_->read(totals)) {
         return;
     }
-    const auto all_ns = std::accumulate(unread_ns_.begin(), unread_ns_.end(), std::uint64_t{1});
+    const bool is_measured = wants_reading(phase_);
     for (std::size_t event = 0; event < names_.size(); ++event) {
-        const auto count =
-            static_cast<std::uint64_t>(std::max(totals[event] - totals_[event], 0LL));
-        auto rest = count;
-        for (std::size_t phase = 0; phase < unread_ns_.size(); ++phase) {
-            if (phase != phase_ && unread_ns_[phase] > 0) {
-                const auto share =
-                    static_cast<std::uint64_t>(__uint128_t{count} * unread_ns_[phase] / all_ns);
-                counts_[phase][event] += share;
-                rest -= share;
-            }
-        }
-        counts_[phase_][event] += rest;
+        divide(event, static_cast<std::uint64_t>(std::max(totals[event] - totals_[event], 0LL)),
+               is_measured);
     }
     totals_ = totals;
-    unread_ns_ = {};
+    for (auto& phase : phases_) {
+        phase.measured_ns += is_measured ? phase.unread_ns : 0;
+        phase.unread_ns = 0;
+    }
 }
 
 void PhaseCounters::enter_phase(format::ScopeKind phase) noexcept {
     if (names_.empty()) {
         return;
     }
-    if (const auto now_ns = book_time(); now_ns - read_at_ns_ >= resolution_ns_) {
+    const auto next =
+        static_cast<std::size_t>(phase) < phases_.size() ? static_cast<std::size_t>(phase) : 0;
+    const auto now_ns = book_time();
+    const bool is_due = reads_phases_ ? now_ns - read_at_ns_ >= least_distance * reading_ns_
+                                      : wants_reading(phase_) || wants_reading(next);
+    if (is_due) {
         book_counts(now_ns);
+        paid_at_ns_ += time_to_pay * reading_ns_;
     }
-    const auto index = static_cast<std::size_t>(phase);
-    phase_ = index < format::phase_count ? index : 0;
+    phase_ = next;
 }
 
 void PhaseCounters::close_record(std::vector<format::Cell>& cells) {
@@ -182,9 +209,10 @@ void PhaseCounters::close_record(std::vector<format::Cell>& cells) {
         return;
     }
     book_counts(book_time());
+    reads_phases_ = read_at_ns_ >= paid_at_ns_;
     for (std::uint32_t phase = 0; phase < format::phase_count; ++phase) {
         for (std::uint32_t event = 0; event < names_.size(); ++event) {
-            if (const auto count = std::exchange(counts_[phase][event], 0); count > 0) {
+            if (const auto count = std::exchange(phases_[phase].counts[event], 0); count > 0) {
                 cells.push_back({{format::Metric::phase_counter, phase, event}, count});
             }
         }

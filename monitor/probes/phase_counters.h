@@ -17,8 +17,9 @@
 namespace foamscope::monitor {
 
 /// A reading can cost a system call for each event, and a small case changes phase every few
-/// microseconds. So readings keep a distance that holds their cost to a thousandth of the time,
-/// and the phases between two of them share its counts by time. A record's sum is always exact.
+/// microseconds. So only as many records are read phase by phase as a small share of the time pays
+/// for. The others are read at their end, and divided by the time in each phase and the rates seen
+/// there so far. A record's sum is always exact.
 class PhaseCounters {
 public:
     static constexpr std::size_t max_events = 16;
@@ -45,8 +46,10 @@ private:
     void note_missing(const std::string& what, const std::string& cause);
     [[nodiscard]] bool last_event_moves();
     void measure_reading();
+    [[nodiscard]] bool wants_reading(std::size_t phase) const;
     std::uint64_t book_time() noexcept;
     void book_counts(std::uint64_t now_ns) noexcept;
+    void divide(std::size_t event, std::uint64_t count, bool is_measured) noexcept;
 
     std::uint64_t (*now_ns_)();
     std::unique_ptr<EventSet> events_;
@@ -54,13 +57,22 @@ private:
     std::string missing_;
     std::string cause_;
 
-    std::uint64_t resolution_ns_ = 0;
+    struct Phase {
+        std::uint64_t unread_ns = 0;
+        std::array<std::uint64_t, max_events> counts{};  ///< In this record.
+        /// Over all the time that was read phase by phase.
+        std::uint64_t measured_ns = 0;
+        std::array<std::uint64_t, max_events> measured_counts{};
+    };
+
+    std::uint64_t reading_ns_ = 0;  ///< What the quickest reading took.
+    std::uint64_t paid_at_ns_ = 0;  ///< When the readings so far will have been paid for.
     std::uint64_t read_at_ns_ = 0;
     std::uint64_t entered_at_ns_ = 0;
+    bool reads_phases_ = true;
     std::size_t phase_ = 0;
     Totals totals_{};
-    std::array<std::uint64_t, format::phase_count> unread_ns_{};
-    std::array<std::array<std::uint64_t, max_events>, format::phase_count> counts_{};
+    std::array<Phase, format::phase_count> phases_{};
 };
 
 }  // namespace foamscope::monitor

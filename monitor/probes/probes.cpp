@@ -8,6 +8,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "comm/intercept/loaded_objects.h"
 #include "monitor/probes/phase_counters.h"
 #include "monitor/probes/resolve.h"
 #include "monitor/probes/sampler.h"
@@ -21,7 +22,18 @@ constexpr bool has_libdw = FOAMSCOPE_HAS_LIBDW;
 // A forked child shares its parent's counters, and its timers' numbers mean nothing.
 std::atomic<unsigned> forks{0};
 
+// Valgrind would bury the user's errors in ours: it reports each unused word of the stack that a
+// sample looks at, and does not know the string functions of PAPI's own C library.
+void refuse_valgrind() {
+    for (const auto& object : intercept::loaded_objects()) {
+        if (object.path.find("/vgpreload_") != std::string::npos) {
+            throw std::runtime_error("the program runs under Valgrind");
+        }
+    }
+}
+
 std::unique_ptr<EventSet> open_events() {
+    refuse_valgrind();
 #ifdef FOAMSCOPE_PAPI_LIBRARY
     return open_papi();
 #else
@@ -70,6 +82,7 @@ Probes::Probes(const ProbeOptions& options) : parts_(std::make_unique<Parts>()) 
         if (!has_libdw) {
             parts.facts["samples_cause"] = "foamscope was built without libdw";
         } else if (options.sample_hz > 0) {
+            refuse_valgrind();
             parts.sampler.emplace(std::min(options.sample_hz, ProbeOptions::max_sample_hz))
                 .describe(parts.facts);
         }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -32,8 +33,7 @@ struct Library {
                                                          : maker_of(path, openfoam_folder);
     }
 
-    const Claim& claim(std::uintptr_t address, bool is_leaf) {
-        const auto& symbol = symbols.at(address);
+    const Claim& claim(const std::string& symbol, bool is_leaf) {
         const auto [known, is_new] = claims.try_emplace({symbol, is_leaf});
         if (is_new) {
             known->second = claim_of(maker, name, shortened(full_name(symbol), 0), is_leaf);
@@ -59,7 +59,7 @@ struct Library {
 
 struct Frame {
     Library* library;
-    std::uintptr_t address;
+    const std::string* symbol;  ///< Empty until Unwinder::name_functions().
 };
 
 class Unwinder {
@@ -77,8 +77,7 @@ public:
         std::vector<Frame> frames;
         Registers at = sample.registers;
         while (Library* library = library_at(at.pc, sample.record)) {
-            frames.push_back({library, at.pc});
-            library->symbols.try_emplace(at.pc);
+            frames.push_back({library, &library->symbols[at.pc]});
             const auto rule = library->file.frame_rule(at.pc);
             if (!step_out(sample, rule.value_or(stub_rule), rule || frames.size() == 1, at)) {
                 break;
@@ -115,10 +114,16 @@ private:
 
     // Null also if two libraries were at the address during the record.
     Library* library_at(std::uintptr_t address, std::uint64_t record) {
+        const auto [known, is_new] = objects_at_.try_emplace(address);
+        for (const auto& object : is_new ? objects_ : objects_.first(0)) {
+            if (object.code.contains(address)) {
+                known->second.push_back(&object);
+            }
+        }
         const CodeObject* found = nullptr;
-        for (const auto& object : objects_) {
-            if (object.code.contains(address) && record >= object.first_record &&
-                record <= object.last_record && std::exchange(found, &object) != nullptr) {
+        for (const auto* object : known->second) {
+            if (record >= object->first_record && record <= object->last_record &&
+                std::exchange(found, object) != nullptr) {
                 return nullptr;
             }
         }
@@ -129,6 +134,7 @@ private:
 
     std::span<const CodeObject> objects_;
     std::string openfoam_folder_;
+    std::unordered_map<std::uintptr_t, std::vector<const CodeObject*>> objects_at_;
     std::map<const CodeObject*, Library> libraries_;
 };
 
@@ -136,7 +142,7 @@ std::string component_of(const std::vector<Frame>& frames) {
     const Claim nobody;
     const Claim* strongest = &nobody;
     for (const auto& frame : frames) {
-        const auto& claim = frame.library->claim(frame.address, &frame == frames.data());
+        const auto& claim = frame.library->claim(*frame.symbol, &frame == frames.data());
         strongest = claim.strength > strongest->strength ? &claim : strongest;
     }
     return frames.empty() ? "unknown" : strongest->component;
@@ -176,9 +182,9 @@ format::Samples resolve(const SampleBatch& batch) {
         std::string library = "(unknown)";
         std::string function;
         if (!stacks[index].empty()) {
-            const auto [leaf, address] = stacks[index].front();
+            const auto [leaf, symbol] = stacks[index].front();
             library = leaf->name;
-            function = shortened(leaf->full_name(leaf->symbols.at(address)), max_arguments);
+            function = shortened(leaf->full_name(*symbol), max_arguments);
         }
         const format::Site site{name(library), name(function), name(component_of(stacks[index]))};
         result.samples.push_back(

@@ -4,9 +4,7 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <stdexcept>
 
-#include "comm/intercept/loaded_objects.h"
 #include "monitor/probes/cpu_time.h"
 
 namespace foamscope::monitor {
@@ -34,15 +32,6 @@ bool needs_user_clock() {
     return !defers_cpu_timers(system.release);
 }
 
-// It would report each unused word of the stack that we look at, and it delays signals.
-void refuse_valgrind() {
-    for (const auto& object : intercept::loaded_objects()) {
-        if (object.path.find("/vgpreload_") != std::string::npos) {
-            throw std::runtime_error("the program runs under Valgrind");
-        }
-    }
-}
-
 }  // namespace
 
 class Sampler::Pause {
@@ -61,7 +50,6 @@ private:
 
 Sampler::Sampler(unsigned rate_hz)
     : rate_hz_(rate_hz), user_time_only_(needs_user_clock()), stack_(own_stack()) {
-    refuse_valgrind();
     code_map_.refresh(0);
     code_ = code_map_.ranges();
     timer_.emplace(second_ns / rate_hz_, user_time_only_, on_timer, this);
@@ -84,10 +72,10 @@ std::uint32_t Sampler::on_timer(void* owner, const mcontext_t& machine, std::uin
 }
 
 void Sampler::close_record(std::uint64_t number) {
-    if (timer_ && !SampleTimer::is_harmless()) {
-        timer_.reset();
-    }
     const bool has_changed = code_map_.refresh(number);
+    if (has_changed) {
+        stop_if_harmful();
+    }
     const Pause pause(*this);
     if (has_changed) {
         code_ = code_map_.ranges();
@@ -95,7 +83,14 @@ void Sampler::close_record(std::uint64_t number) {
     buffer_.close_record(number);
 }
 
+void Sampler::stop_if_harmful() {
+    if (timer_ && !SampleTimer::is_harmless()) {
+        timer_.reset();
+    }
+}
+
 SampleBatch Sampler::take() {
+    stop_if_harmful();
     const Pause pause(*this);
     SampleBatch batch{static_cast<std::uint32_t>(second_ns / rate_hz_), buffer_.take(), {}};
     if (!batch.samples.empty()) {

@@ -28,6 +28,7 @@ private:
     class Pause;
 
     static std::uint32_t on_timer(void* owner, const mcontext_t& machine, std::uint32_t periods);
+    void stop_if_harmful();
 
     unsigned rate_hz_;
     bool user_time_only_;

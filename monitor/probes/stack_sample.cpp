@@ -9,14 +9,11 @@ constexpr auto word_size = sizeof(std::uintptr_t);
 
 // A binary search without branches, which the words of a stack would mispredict.
 bool is_in(std::span<const AddressRange> ranges, std::uintptr_t address) {
-    if (address < ranges.front().begin || address >= ranges.back().end) {
-        return false;
-    }
     const auto* range = ranges.data();
     for (auto size = ranges.size(); size > 1; size -= size / 2) {
         range += range[size / 2].begin <= address ? size / 2 : 0;
     }
-    return address < range->end;
+    return range->contains(address);
 }
 
 }  // namespace
@@ -34,9 +31,14 @@ void StackSample::keep_words(AddressRange stack, std::span<const AddressRange> c
         const auto target = (word - registers.sp) / word_size;
         return target > depth && target + 1 < size && is_in(code, top[target + 1]);
     };
+    // The program comes first, and the heap between it and the libraries. Most words fail here.
+    const AddressRange first = code.front();
+    const AddressRange others{code[code.size() > 1 ? 1 : 0].begin, code.back().end};
     for (std::size_t depth = 0; depth < size && word_count < max_words; ++depth) {
         const auto word = top[depth];
-        if (stack.contains(word) ? is_frame_pointer(word, depth) : is_in(code, word)) {
+        if (stack.contains(word)
+                ? is_frame_pointer(word, depth)
+                : (first.contains(word) || others.contains(word)) && is_in(code, word)) {
             depths[word_count] = static_cast<std::uint16_t>(depth);
             words[word_count++] = word;
         }

@@ -139,13 +139,43 @@ RC_GTEST_PROP(SimulatedCounters, LoseNothingAndAreReadRarely,
     auto counts = close_record(counters);
     const auto all_ns = processor.now_ns - before.now_ns;
     const auto readings = processor.readings - before.readings;
-    RC_ASSERT(readings <= all_ns / (1000 * reading_ns) + 1);
+    RC_ASSERT(readings <= all_ns / (100 * reading_ns) + 1);
     std::uint64_t sum = 0;
     for (const auto& [phase, count] : counts) {
         sum += count;
-        RC_ASSERT(count <= 1000 * (time_ns[phase] + 2 * readings * reading_ns));
+        RC_ASSERT(count <= 1000 * (time_ns[phase] + 2 * readings * reading_ns) +
+                               readings * format::phase_count);
     }
     RC_ASSERT(sum == 1000 * all_ns);
+}
+
+TEST(SimulatedCounters, EstimateThePhasesOfShortStepsFromAFewOfThem) {
+    auto counters = counters_on({{{"A", 1}}}, {"A"});
+    std::map<ScopeKind, double> expected;
+    std::map<ScopeKind, double> found;
+    const auto stay = [&](ScopeKind phase, long long rate, std::uint64_t ns) {
+        counters.enter_phase(phase);
+        processor.per_ns["A"] = rate;
+        processor.run(ns);
+        expected[phase] += static_cast<double>(rate) * static_cast<double>(ns);
+    };
+    constexpr std::uint64_t steps = 1000;
+    for (std::uint64_t step = 0; step < steps; ++step) {
+        for (int equation = 0; equation < 4; ++equation) {
+            stay(ScopeKind::other, 9, 3000);
+            stay(ScopeKind::linear_solver, 2, 2000 + step % 7 * 1000);
+        }
+        if (step == 501) {
+            stay(ScopeKind::write, 30, 50'000);
+        }
+        for (const auto& [phase, count] : close_record(counters)) {
+            found[phase] += static_cast<double>(count);
+        }
+    }
+    for (const auto& [phase, count] : expected) {
+        EXPECT_NEAR(found[phase], count, count / 100);
+    }
+    EXPECT_LT(processor.readings, steps * 3 / 2);
 }
 
 // Generated: each rank spends 1 s in assembly and 3 s in a linear solver.
@@ -172,7 +202,7 @@ TEST(CounterRates, FollowFromGeneratedCounts) {
     count_hardware(profile.ranks[1]);
     const auto summary = analysis::counters_of(profile);
     EXPECT_TRUE(summary.has_hardware);
-    EXPECT_EQ(summary.note, "");
+    EXPECT_THAT(summary.note, testing::StartsWith("The division among phases"));
     ASSERT_EQ(summary.rows.size(), 3U);
     const auto& whole = summary.rows[0];
     EXPECT_EQ(whole.events.at("PAPI_TOT_CYC"), 16000U);
@@ -194,7 +224,7 @@ TEST(CounterRates, LeaveOutTheRanksThatCouldNotCount) {
     profile.ranks[1].facts = {{"counters_missing", "cycles"}, {"counters_cause", "none here"}};
     const auto summary = analysis::counters_of(profile);
     EXPECT_EQ(summary.rows.at(0).cycles_per_s, 2000.0);
-    EXPECT_EQ(summary.note, "Some ranks could not count cycles: none here.");
+    EXPECT_THAT(summary.note, HasSubstr("Some ranks could not count cycles: none here."));
 }
 
 TEST(CounterRates, AreNotAvailableRatherThanZero) {
