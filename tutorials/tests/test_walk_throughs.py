@@ -20,7 +20,7 @@ def cpu_sets(found):
 
 
 @pytest.mark.parametrize("role, heading, setting, slow, fixed", [
-    ("engineer", "core-hours", write_interval, "1", "20"),
+    ("engineer", "core-hours", write_interval, "1", "10"),
     ("developer", "By equation", pressure_solver, "nonePCG", "GAMG"),
     pytest.param("hpc", "By host", cpu_sets, 1, 2, marks=pytest.mark.many_ranks),
 ], ids=["engineer", "developer", "hpc"])
