@@ -50,23 +50,31 @@ std::string indented_name(const Profile& profile, const ScopeRow& row) {
     return std::string(2 * row.depth, ' ') + path_of(profile, row.scope).substr(above.size());
 }
 
-// The share of a field's MPI time that is waiting. Scopes know no regions, and a coupled solver
-// has one scope for all components.
-double waiting_share(const std::vector<ScopeRow>& rows, const std::vector<ScopeWaits>& waited,
-                     const std::string& field) {
-    for (const bool exact : {true, false}) {
-        double wait_s = 0;
-        double mpi_s = 0;
-        for (std::size_t index = 0; index < rows.size(); ++index) {
-            const auto& row = rows[index];
-            if (row.kind == format::ScopeKind::linear_solver &&
-                (exact ? field == row.name : field.starts_with(row.name))) {
-                wait_s += waited[index].wait_s;
-                mpi_s += row.time.mpi_s;
-            }
+// The share of each linear solver's MPI time that is waiting, by the name of its scope.
+std::map<std::string, double> waiting_shares(const Report& report,
+                                             const std::vector<ScopeRow>& rows) {
+    const auto waited = waits_in(report, rows);
+    std::map<std::string, double> mpi_s;
+    std::map<std::string, double> shares;
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        const auto& row = rows[index];
+        if (row.kind == format::ScopeKind::linear_solver && row.time.mpi_s > 0) {
+            shares[row.name] += waited[index].wait_s;
+            mpi_s[row.name] += row.time.mpi_s;
         }
-        if (mpi_s > 0) {
-            return wait_s / mpi_s;
+    }
+    for (auto& [name, share] : shares) {
+        share /= mpi_s[name];
+    }
+    return shares;
+}
+
+// A coupled solver has one scope for all components: "U" for "Ux", "R" for "Rxy".
+double share_for(const std::map<std::string, double>& shares, const std::string& field) {
+    for (std::size_t suffix = 0; suffix <= 2 && suffix < field.size(); ++suffix) {
+        if (const auto found = shares.find(field.substr(0, field.size() - suffix));
+            found != shares.end()) {
+            return found->second;
         }
     }
     return 0;
@@ -147,11 +155,11 @@ void add_phases(Report& report) {
 
 void add_equations(Report& report) {
     const auto scopes = scope_tree_of(report.profile);
-    const auto waited = waits_in(report, scopes);
+    const auto shares = waiting_shares(report, scopes);
     const auto equations = equations_of(report.profile);
     auto table = split_table("llrr", {"Field", "Solver", "Solves", "Iterations"});
     for (const auto& row : equations) {
-        const double waiting = waiting_share(scopes, waited, row.field);
+        const double waiting = share_for(shares, row.field);
         for (const auto& [equation, solves] : row.parts) {
             const auto name = row.field + (equation.region.empty() ? "" : " in " + equation.region);
             table.rows.push_back(split_row(
