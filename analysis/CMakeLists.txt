@@ -22,7 +22,7 @@ foamscope_unit_test(analysis_test
 
 if(FOAMSCOPE_FUZZ)
     add_executable(fuzz_reader tests/fuzz_reader.cpp)
-    target_link_libraries(fuzz_reader PRIVATE foamscope_analysis)
+    target_link_libraries(fuzz_reader PRIVATE foamscope_export)
     target_link_options(fuzz_reader PRIVATE -fsanitize=fuzzer)
     add_executable(fuzz_seeds tests/fuzz_seeds.cpp)
     target_link_libraries(fuzz_seeds PRIVATE foamscope_generator)

@@ -74,7 +74,10 @@ void ProfileBuilder::add_facts(std::uint32_t rank, format::Facts&& facts) {
         }
         allowance_.spend(name.size() + entry_bytes);
         for (const auto& [key, value] : entries) {
-            allowance_.spend(key.size() + value.size() + entry_bytes);
+            // Each counter's name becomes an entry of its own.
+            const auto more = key == "counters" ? std::count(value.begin(), value.end(), ',') : 0;
+            allowance_.spend(key.size() + value.size() +
+                             entry_bytes * static_cast<std::uint64_t>(1 + more));
         }
     }
     const bool is_described = !profile_.ranks[rank].facts.empty();

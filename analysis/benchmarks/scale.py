@@ -27,7 +27,11 @@ class Size:
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    cpu_s: float
     peak_mib: float
+
+
+Round = dict[tuple[Size, str], Cost]
 
 
 def commands(capture: Path) -> dict[str, list[Argument]]:
@@ -50,7 +54,7 @@ def cost_of(command: list[Argument]) -> Cost:
         if status != 0:
             errors.seek(0)
             raise RuntimeError(f"{command} failed:\n{errors.read()}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def spread(values: list[float]) -> str:
@@ -61,31 +65,39 @@ def ratios(costs: list[Cost], others: list[Cost]) -> str:
     return spread([cost.seconds / other.seconds for cost, other in zip(costs, others)])
 
 
-def measure(scratch: Path, full: Size, rounds: int) -> None:
+def generate(scratch: Path, full: Size) -> dict[Size, Path]:
     sizes = [full, Size(round(full.ranks / 10), full.steps), Size(full.ranks, full.steps // 10)]
     captures = {size: scratch / f"{size.ranks}x{size.steps}" for size in sizes}
     for size, capture in captures.items():
         run([built("testing/generate_capture"), f"--ranks={size.ranks}", f"--steps={size.steps}",
              capture], scratch, timeout_s=3600)
     os.sync()
-    jobs = {(size, name): command
-            for size in sizes for name, command in commands(captures[size]).items()}
-    costs: dict[tuple[Size, str], list[Cost]] = {job: [] for job in jobs}
-    chance = random.Random(1)
-    for _ in range(rounds):
-        for job in chance.sample(list(jobs), len(jobs)):
-            costs[job].append(cost_of(jobs[job]))
+    return captures
 
-    print(f"Generated captures, just written and so in the page cache. Median and range of {rounds}"
-          " rounds, each in random order.")
+
+def one_round(captures: dict[Size, Path], seed: int) -> Round:
+    jobs = [(size, name) for size, capture in captures.items() for name in commands(capture)]
+    random.Random(seed).shuffle(jobs)
+    costs = {}
+    for size, name in jobs:
+        subprocess.run(["cat", *captures[size].iterdir()], stdout=subprocess.DEVNULL, check=True)
+        costs[size, name] = cost_of(commands(captures[size])[name])
+    return costs
+
+
+def show(captures: dict[Size, Path], full: Size, rounds: list[Round]) -> None:
+    costs = {job: [each[job] for each in rounds] for job in rounds[0]}
+    print(f"Generated captures, in the page cache. Median and range of {len(rounds)} rounds, "
+          "each in random order.")
     for size, capture in captures.items():
         heading = f"{size}, {sum(file.stat().st_size for file in capture.iterdir()) / 1e6:.0f} MB"
-        print(f"{heading:34}{'seconds':24}{'peak MiB':10}{'/ ' + FLOOR:24}full size / this")
+        print(f"{heading:34}{'seconds':24}CPU s  peak MiB  {'/ ' + FLOOR:23}full size / this")
         for name in commands(capture):
             own = costs[size, name]
             print(f"  {name:31}{spread([cost.seconds for cost in own]):24}"
-                  f"{max(cost.peak_mib for cost in own):5.0f}     "
-                  f"{ratios(own, costs[size, FLOOR]):24}{ratios(costs[full, name], own)}")
+                  f"{median(cost.cpu_s for cost in own):6.1f}"
+                  f"{max(cost.peak_mib for cost in own):10.0f} "
+                  f"{ratios(own, costs[size, FLOOR]):23}{ratios(costs[full, name], own)}")
 
 
 def main() -> None:
@@ -97,7 +109,9 @@ def main() -> None:
     if min(options.ranks, options.steps) < 10 or options.rounds < 1:
         parser.error("--ranks and --steps begin at 10, and --rounds at 1")
     with tempfile.TemporaryDirectory(prefix="foamscope-") as name:
-        measure(Path(name), Size(options.ranks, options.steps), options.rounds)
+        full = Size(options.ranks, options.steps)
+        captures = generate(Path(name), full)
+        show(captures, full, [one_round(captures, seed) for seed in range(options.rounds)])
 
 
 if __name__ == "__main__":

@@ -144,6 +144,26 @@ TEST(Profile, LimitsTheTextThatItKeeps) {
     EXPECT_THROW(fill(), format::Malformed);
 }
 
+TEST(Profile, LimitsTheStepsAndCountersThatATinyFileCanDeclare) {
+    const auto fill = [](auto add_block) {
+        Capture capture(10'000);
+        for (std::uint32_t block = 0; block < 10'000; ++block) {
+            add_block(capture, block);
+        }
+    };
+    const auto steps = [](Capture& capture, std::uint64_t block) {
+        constexpr std::uint32_t count = 100'000;
+        const format::Column zeros{{}, std::vector<std::uint64_t>(count)};
+        capture.add(0, format::BlockKind::records,
+                    format::encode_records({block % 20 * count, count, {}, {zeros}}));
+    };
+    const auto counters = [](Capture& capture, std::uint32_t block) {
+        capture.facts(block, {{"rank", {{"counters", std::string(200, ',')}}}});
+    };
+    EXPECT_THROW(fill(steps), format::Malformed);
+    EXPECT_THROW(fill(counters), format::Malformed);
+}
+
 TEST(Equations, CountSolvesOnceAndAverageTimeOverRanks) {
     Capture capture(2);
     for (const std::uint32_t rank : {0U, 1U}) {
