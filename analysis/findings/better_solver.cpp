@@ -81,8 +81,10 @@ std::optional<BetterSolver> better_solver(const SolverUse& use) {
     if (solver == "smoothSolver") {
         return gamg(use, sweep);
     }
-    if (solver == "GAMG" && iterations >= 30 && use.fields.front().starts_with('p') &&
-        !use.entries.empty()) {
+    // Hundreds of cycles are beyond what a smoother can mend.
+    if (solver == "GAMG" && iterations >= 30 && iterations < 500 &&
+        use.fields.front().starts_with('p') && !use.entries.empty() &&
+        text_of(*use.entries.front(), "set.smoother").find("DIC") == std::string::npos) {
         return BetterSolver{
             "a stronger smoother", "smoother DICGaussSeidel;", 0.7,
             "DICGaussSeidel usually needs a third of the cycles, each twice as costly."};

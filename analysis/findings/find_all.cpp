@@ -14,9 +14,21 @@ using namespace rules;
 constexpr std::array all_rules{oversubscribed,       slow_rank,           unbound_ranks,
                                load_imbalance,       halo_volume,         reduction_latency,
                                max_iterations_hit,   gamg_coarsest_level, too_few_cells_per_rank,
-                               linear_solver_cost,   mesh_ordering,       mesh_motion_cost,
+                               mesh_ordering,        linear_solver_cost,  mesh_motion_cost,
                                write_cost,           memory_growth,       slowdown_over_time,
                                function_object_cost, startup_cost};
+
+void set_aside_chance(Review& review) {
+    for (const auto& proposal : review.proposals) {
+        if (proposal.may_be_chance) {
+            review.rule_out(proposal.id, {Role::developer, Role::hpc},
+                            fmt::format("It is too early to act on this: {} In a run of {}, a busy "
+                                        "spell of the machine could cause that.",
+                                        proposal.evidence, duration(review.wall_s)));
+        }
+    }
+    std::erase_if(review.proposals, [](const Proposal& each) { return each.may_be_chance; });
+}
 
 // The gain of the proposals that are beyond doubt and have this reach.
 double gain_of(const Review& review, Reach reach) {
@@ -52,7 +64,7 @@ std::string healthy_verdict(const Review& review) {
 std::string verdict_on(const Finding& worst, double saved) {
     auto reason = worst.title;
     reason[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(reason[0])));
-    if (saved < 0.1) {
+    if (saved < 0.05) {
         return "This run needs attention: " + reason;
     }
     return fmt::format("About {} of this run's computing time could be saved: {}",
@@ -71,8 +83,10 @@ Findings find_all(const Diagnosis& diagnosis) {
     for (const auto rule : all_rules) {
         rule(review);
     }
+    set_aside_chance(review);
     findings.gain_s = combined_gain(review);
-    const double lead_s = gain_of(review, Reach::startup) > 0 ? review.startup_s.value_or(0) : 0;
+    const double lead_s =
+        review.profile.selection.has_all_steps() ? review.startup_s.value_or(0) : 0;
     const double saved = findings.gain_s / (review.wall_s + lead_s);
 
     const auto worst = std::ranges::max_element(review.proposals, {}, [](const Proposal& each) {

@@ -29,14 +29,19 @@ std::string rarer(const format::Entries& facts, const std::string& action, doubl
         factor * (counts || control == "always" ? std::max(interval, 1.0) : interval));
 }
 
-// If the cost comes with every step, what the object does at write times is not its cause.
+// A cost that comes with every step is not due to what the object does now and then, and the
+// reverse.
 std::string rarer_calls(const FunctionCost& function, double factor, bool is_in_each_step) {
-    const auto writes = text_of(*function.facts, "writeControl");
-    const bool keeps_writes =
-        is_in_each_step && !writes.empty() && writes != "timeStep" && writes != "always";
-    const bool keeps_executing = !is_in_each_step && !function.facts->contains("executeControl");
-    return (keeps_executing ? "" : rarer(*function.facts, "execute", factor)) +
-           (keeps_writes ? "" : rarer(*function.facts, "write", factor));
+    std::string keywords;
+    for (const std::string action : {"execute", "write"}) {
+        const auto control = fact(*function.facts, action + "Control").value_or("timeStep");
+        const bool acts_in_each_step =
+            control == "always" ||
+            (control == "timeStep" && real_of(*function.facts, action + "Interval", 1) <= 1);
+        keywords +=
+            acts_in_each_step == is_in_each_step ? rarer(*function.facts, action, factor) : "";
+    }
+    return keywords;
 }
 
 void describe(const Review& review, const FunctionCost& function, Proposal& proposal) {
@@ -54,34 +59,63 @@ void describe(const Review& review, const FunctionCost& function, Proposal& prop
     }
 }
 
+bool can_be_cut(Review& review, const FunctionCost& function) {
+    if (function.cost_s < 1.5 * fair_share * review.wall_s ||
+        review.found("slowdown-over-time", "object", function.name) != nullptr) {
+        return false;
+    }
+    if (is_physics(function)) {
+        review.rule_out("function-object-cost", case_owners,
+                        fmt::format("{} takes {} of the run, but it solves an equation in time, "
+                                    "and cannot skip steps.",
+                                    function.name, share(function.cost_s, review.wall_s)));
+    }
+    return !is_physics(function);
+}
+
+void advise(const std::vector<std::string>& names, bool is_rare, Proposal& proposal) {
+    const bool is_one = names.size() == 1;
+    const auto* them = is_one ? "it" : "them";
+    proposal.details["object"] = names.front();
+    proposal.title = fmt::format("The function object{} {} take{} much of the time.",
+                                 is_one ? "" : "s", name_list(names), is_one ? "s" : "");
+    proposal.advice = append_to(proposal.change.where, proposal.change.text);
+    if (is_rare) {
+        proposal.action = fmt::format("Switch {} off unless you need the output.", them);
+        proposal.advice += fmt::format(
+            ". To make the output later, enable {} again and run the solver with -postProcess.",
+            them);
+        proposal.basis = "All of that time.";
+    } else {
+        proposal.action = fmt::format("Run {} less often.", them);
+        proposal.advice +=
+            ". Output and averages then rest on fewer samples. An object that reads "
+            "another's field must not run more often than that one.";
+        proposal.basis = "That time, in proportion to the calls left out.";
+    }
+}
+
 }  // namespace
 
 void function_object_cost(Review& review) {
     const auto runs = review.steps_with(format::ScopeKind::function_object);
     const bool is_rare = runs <= 2;
     const auto functions = function_costs_of(review);
-    const double rest_s =
-        review.wall_s - spread_of(functions, [](const auto& each) { return each.cost_s; }).sum;
+    const double all_s = spread_of(functions, [](const auto& each) { return each.cost_s; }).sum;
+    const double fair_s = fair_share * std::max(review.wall_s - all_s, review.wall_s / 100);
     Proposal proposal("function-object-cost", case_owners);
     std::vector<std::pair<std::string, std::string>> changes;
     std::vector<std::string> names;
     for (const auto& function : functions) {
-        if (function.cost_s < 1.5 * fair_share * review.wall_s ||
-            review.found("slowdown-over-time", "object", function.name) != nullptr) {
+        if (!can_be_cut(review, function)) {
             continue;
         }
-        if (is_physics(function)) {
-            review.rule_out(
-                "function-object-cost", case_owners,
-                fmt::format("{} takes {} of the run, but it solves an equation in time, "
-                            "and cannot skip steps.",
-                            function.name, share(function.cost_s, review.wall_s)));
-            continue;
+        const double factor = round_factor(function.cost_s / fair_s, static_cast<double>(runs));
+        // Several objects share the count of runs, so this one may keep the other rhythm.
+        auto keywords = is_rare ? "" : rarer_calls(function, factor, 2 * runs > review.steps);
+        if (keywords.empty() && !is_rare) {
+            keywords = rarer_calls(function, factor, 2 * runs <= review.steps);
         }
-        const double factor =
-            round_factor(function.cost_s / (fair_share * std::max(rest_s, review.wall_s / 100)),
-                         static_cast<double>(runs));
-        const auto keywords = is_rare ? "" : rarer_calls(function, factor, 2 * runs > review.steps);
         changes.emplace_back(function.name, keywords.empty() ? "enabled false;" : keywords);
         names.push_back(function.name);
         proposal.gain_s += function.cost_s * (keywords.empty() ? 1 : 1 - 1 / factor);
@@ -90,24 +124,10 @@ void function_object_cost(Review& review) {
     if (names.empty()) {
         return;
     }
-    const auto* them = names.size() == 1 ? "it" : "them";
-    proposal.details["object"] = names.front();
-    proposal.title =
-        fmt::format("The function object{} {} take{} much of the time.",
-                    names.size() == 1 ? "" : "s", name_list(names), names.size() == 1 ? "s" : "");
-    proposal.action = is_rare ? fmt::format("Switch {} off unless you need the output.", them)
-                              : fmt::format("Run {} less often.", them);
     proposal.change = change_functions(changes);
-    proposal.advice = fmt::format(
-        "{}. {}", append_to(proposal.change.where, proposal.change.text),
-        is_rare
-            ? "The solver's -postProcess option can make the output later, from the written times."
-            : "Output and averages then rest on fewer samples. An object that reads another's "
-              "field must not run more often than that one.");
-    proposal.basis =
-        is_rare ? "All of that time." : "That time, in proportion to the calls left out.";
+    advise(names, is_rare, proposal);
     if (is_rare && review.is_trial()) {
-        proposal.doubt = "A longer run may call on them no more often than this short one did.";
+        proposal.doubt = "In a longer run that writes no more often, this would count for less.";
     }
     review.add(std::move(proposal));
 }

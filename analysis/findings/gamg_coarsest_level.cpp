@@ -86,8 +86,9 @@ void gamg_coarsest_level(Review& review) {
         review.found("max-iterations-hit", "cause", "unreachable-tolerance") != nullptr) {
         return;
     }
-    const bool is_explained =
-        review.cores_were_shared() || review.found("reduction-latency") != nullptr;
+    const bool is_explained = review.cores_were_shared() ||
+                              review.found("reduction-latency") != nullptr ||
+                              review.found("halo-volume") != nullptr;
     const double transfer_s =
         is_explained ? 0 : coarsest.time.mpi_s * review.network.transfer_share;
     const auto setting = [&](const char* keyword) {

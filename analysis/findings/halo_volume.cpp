@@ -7,9 +7,14 @@
 namespace foamscope::analysis::rules {
 namespace {
 
-// Shared memory and fast fabrics carry several GB/s; gigabit Ethernet, 0.12.
-constexpr double sound_bytes_per_s = 3e9;
-constexpr double slow_bytes_per_s = 0.5e9;
+// Bytes in a second. Shared memory serves each rank by itself; a network, all of a host's ranks
+// together. A slow one is 10-gigabit Ethernet or less.
+struct Link {
+    double slow;
+    double sound;
+};
+constexpr Link shared_memory{0.2e9, 3e9};
+constexpr Link fabric{1.5e9, 10e9};
 // Below this size, a message's time is latency on any network.
 constexpr double large_message_bytes = 8192;
 
@@ -106,21 +111,26 @@ bool report_placement(Review& review, Proposal proposal, double volume_s) {
 
 void report_large_messages(Review& review, Proposal proposal, double volume_s) {
     const auto& network = review.network;
-    const double speed = ratio(network.bytes, volume_s);
+    const bool is_one_host = review.hosts.size() <= 1;
+    const auto link = is_one_host ? shared_memory : fabric;
+    const double speed =
+        ratio(network.bytes, volume_s) *
+        (is_one_host ? 1 : ratio(review.profile.ranks.size(), review.hosts.size()));
     if (ratio(network.bytes, network.messages) < large_message_bytes) {
         return;
     }
-    if (speed < slow_bytes_per_s && volume_s > network.reduction_s) {
+    if (speed < link.slow && volume_s > review.wall_s / 10 && volume_s > network.reduction_s) {
         proposal.details["cause"] = "slow-link";
         proposal.title = "The connection between the cores is too slow for what they exchange.";
         proposal.action = "Use shared memory and the cluster's fast network, or fewer machines.";
         proposal.change = launch(review.profile, review.profile.rank_count,
-                                 transport_flags(review.profile, review.hosts.size() <= 1));
-        proposal.advice = fmt::format("That is {:.0f} MB/s. Insist on a faster transport: {}.",
-                                      speed / 1e6, backquoted(proposal.change.text));
-        proposal.gain_s = volume_s * (1 - speed / sound_bytes_per_s);
-        proposal.basis = "The same bytes at 3 GB/s.";
-        review.allow_for_chance(proposal, 0.25);
+                                 transport_flags(review.profile, is_one_host));
+        proposal.advice = fmt::format(
+            "That is {:.0f} MB/s for each {}. Insist on a faster transport: {}.", speed / 1e6,
+            is_one_host ? "rank" : "host", backquoted(proposal.change.text));
+        proposal.gain_s = volume_s * (1 - speed / link.sound);
+        proposal.basis = fmt::format("The same bytes at {:g} GB/s.", link.sound / 1e9);
+        review.allow_for_chance(proposal, 0.15);
         review.add(std::move(proposal));
     } else if (review.steps == 0 && volume_s > review.wall_s / 5) {
         proposal.details["cause"] = "program";
@@ -154,7 +164,7 @@ void halo_volume(Review& review) {
         report_large_messages(review, proposal, volume_s);
     }
     if (review.found("halo-volume") == nullptr && volume_s < review.wall_s / 20) {
-        review.rule_out("halo-volume", everyone,
+        review.rule_out("halo-volume", {Role::developer, Role::hpc},
                         fmt::format("Shorter borders between the parts, or a network that carries "
                                     "more, would not help: the data's volume costs {} of the run.",
                                     share(volume_s, review.wall_s)));

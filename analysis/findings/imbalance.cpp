@@ -33,6 +33,13 @@ Imbalance by_cells(const Review& review) {
     }
     const double unevenness = all_s > 0 ? uneven_s / all_s : balance.cells.unevenness();
     found.loss_s = unevenness * (balance.work.mean() - balance.busy_in(ScopeKind::cloud).mean());
+    // Ranks that are busy with parcels or chemistry may have been given fewer cells on purpose.
+    const auto chemistry = spread_of(
+        balance.ranks, [&](const RankWork& rank) { return chemistry_time(review.profile, rank); });
+    if (balance.busy_in(ScopeKind::cloud).mean() + chemistry.mean() > balance.work.mean() / 10) {
+        found.loss_s = std::clamp(balance.ranks[found.busiest].work_s - balance.work.mean(), 0.0,
+                                  std::max(found.loss_s, 0.0));
+    }
     const auto last = spread_of(balance.ranks, [](const RankWork& rank) {
         return static_cast<double>(rank.rank->usage.cells.value_or(0));
     });
@@ -65,14 +72,16 @@ Imbalance by_parcels(const Balance& balance) {
     return found;
 }
 
-// What a rank has beyond its share by cells. Samples are noisy, so the clock must agree.
+// What a rank has beyond its share. Its time in the linear solvers shows how large and how slow it
+// is. Samples are noisy, so the clock must agree.
 Imbalance by_chemistry(const Review& review) {
     const auto& balance = review.balance;
     const auto sampled = spread_of(
         balance.ranks, [&](const RankWork& rank) { return chemistry_time(review.profile, rank); });
+    const double solver_s = balance.ranks[sampled.top].in(ScopeKind::linear_solver).compute_s;
     const double by_size_s =
         sampled.mean() *
-        std::max(ratio(balance.ranks[sampled.top].cells, balance.cells.mean()), 1.0);
+        std::max(ratio(solver_s, balance.busy_in(ScopeKind::linear_solver).mean()), 1.0);
     Imbalance found;
     found.cause = Cause::chemistry;
     found.busiest = sampled.top;
@@ -187,14 +196,18 @@ Imbalance imbalance_of(const Review& review) {
     found.loss_s = std::min(explained_s, measured_loss(balance));
 
     // On slow or shared cores, a rank's time says nothing of its work.
-    const bool trusts_clock = !review.cores_were_shared() && review.found("slow-rank") == nullptr;
+    const bool trusts_clock =
+        review.found("oversubscribed") == nullptr && review.found("slow-rank") == nullptr;
     const double lasting_s = trusts_clock ? lasting_loss(review) : 0;
     if (explained_s < lasting_s / 3) {
         found = {};
         found.busiest = most_often_top(balance, &Period::work, balance.work.top);
         found.evidence = balance.cells.sum > 0 ? "Cells and parcels do not account for it." : "";
+        found.loss_s = lasting_s;
+    } else {
+        // A larger part also fits the caches less well, so it costs more than its size says.
+        found.loss_s = std::max(found.loss_s, std::min(lasting_s, 1.5 * explained_s));
     }
-    found.loss_s = std::max(found.loss_s, lasting_s);
     found.trend = trend_of(balance, found);
     return found;
 }

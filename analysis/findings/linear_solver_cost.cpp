@@ -1,5 +1,6 @@
 // An equation that is solved by a slow method, or further than a steady run needs.
 #include "analysis/findings/rules.h"
+#include "analysis/findings/tolerance.h"
 
 namespace foamscope::analysis::rules {
 namespace {
@@ -10,6 +11,9 @@ Proposal about(const Review& review, const SolverUse& use) {
     proposal.evidence = fmt::format("Solving for {} with {} took {}, at {} iterations a solve.",
                                     name_list(use.fields), use.solver, review.cost(use.cost_s),
                                     whole_number(use.iterations_per_solve()));
+    if (review.steps < 3) {
+        proposal.doubt = "The first steps start from a poor guess, so later ones may be quicker.";
+    }
     if (use.solves.limit_hits > 0) {
         proposal.evidence += fmt::format(" {} of the solves stopped at maxIter.",
                                          share(static_cast<double>(use.solves.limit_hits),
@@ -20,7 +24,8 @@ Proposal about(const Review& review, const SolverUse& use) {
 
 bool report_method(Review& review, const SolverUse& use) {
     const auto better = better_solver(use);
-    if (!better) {
+    // Cells in a poor order are reason enough for GAMG to need many cycles.
+    if (!better || (use.solver == "GAMG" && review.found("mesh-ordering") != nullptr)) {
         return false;
     }
     auto proposal = about(review, use);
@@ -33,6 +38,12 @@ bool report_method(Review& review, const SolverUse& use) {
     proposal.gain_s = use.cost_s * (1 - better->time_left);
     proposal.basis = better->basis;
     return review.add(std::move(proposal));
+}
+
+bool report_needless_digits(Review& review, const SolverUse& use) {
+    auto proposal = about(review, use);
+    proposal.details["cause"] = "tolerance";
+    return advise_sensible_tolerance(use, use.cost_s, proposal) && review.add(std::move(proposal));
 }
 
 // The next iteration of a steady run changes the equation anyway.
@@ -71,7 +82,8 @@ void linear_solver_cost(Review& review) {
             review.found("gamg-coarsest-level", "field", field) != nullptr) {
             continue;
         }
-        const bool is_reported = (use.solver == "GAMG" && report_oversolving(review, use)) ||
+        const bool is_reported = report_needless_digits(review, use) ||
+                                 (use.solver == "GAMG" && report_oversolving(review, use)) ||
                                  report_method(review, use) || report_oversolving(review, use);
         if (!is_reported && &use == &review.solvers.front()) {
             review.rule_out(

@@ -1,4 +1,6 @@
 // Some ranks have more work than others, which wait for them.
+#include <cmath>
+
 #include "analysis/findings/decomposition.h"
 #include "analysis/findings/imbalance.h"
 #include "analysis/findings/rules.h"
@@ -39,43 +41,77 @@ void advise_redistribution(const Review& review, Proposal& proposal) {
         backquoted(command + " redistributePar -parallel -overwrite -latestTime"));
 }
 
-// Cuts the mesh anew at its latest time, with the cells where `marker` is 1 made `weight` times as
-// heavy, together, as all cells are by themselves.
+// The cells where `marker` is 1 together weigh `weight` times as much again as all cells. The
+// last command deletes the old parts, so it runs only if all before it have worked.
 std::string weighted_decomposition(std::string_view field, std::string_view marker, double weight) {
     return fmt::format(
-        "reconstructPar -latestTime -newTimes\n"
+        "reconstructPar -newTimes &&\n"
         "setExprFields -latestTime -create -field cellWeights -load-fields \"({0})\" \\\n"
-        "    -expression \"1 + {2:.2g}*{1}/average({1})\"\n"
-        "{3}\n"
-        "echo 'weightField cellWeights;' >> system/decomposeParDict\n"
+        "    -expression \"1 + {2:.2g}*{1}/average({1})\" &&\n"
+        "{3} &&\n"
+        "echo 'weightField cellWeights;' >> system/decomposeParDict &&\n"
         "decomposePar -force -latestTime",
-        field, marker, std::clamp(weight, 0.01, 99.0), use_scotch());
+        field, marker, weight, use_scotch());
 }
 
-void advise_weights(const Imbalance& found, Proposal& proposal) {
+void advise_weights(bool is_cloud, double weight, Proposal& proposal) {
+    constexpr std::string_view write_cloud_volume =
+        "cloud=$(basename constant/*Cloud*Properties Properties)\n"
+        "echo 'cloudFunctions { volume { type voidFraction; } }' >> constant/${cloud}Properties\n"
+        "# Let the solver run to its next write, stop it, and then:\n";
+    proposal.change = {
+        "command line",
+        is_cloud ? std::string(write_cloud_volume) +
+                       weighted_decomposition("${cloud}Theta", "pos(${cloud}Theta)", weight)
+                 : weighted_decomposition("T", "pos(T - average(T))", weight)};
+    proposal.advice = fmt::format(
+        "Decompose the latest time with `weightField cellWeights;` in system/decomposeParDict, "
+        "where "
+        "the {} together weigh {:.2g} times as much again as the whole mesh, and continue with "
+        "`startFrom latestTime;`. Better still, if the shape allows it, use `method hierarchical;` "
+        "with cuts that all pass through them.",
+        is_cloud ? "cells with parcels" : "hot cells", weight);
+}
+
+void advise_cuts_through(const Review& review, std::string_view region, Proposal& proposal) {
+    const std::uint64_t ranks = review.profile.rank_count;
+    auto rows = review.dimensions() == 2 ? 1 : static_cast<std::uint64_t>(std::sqrt(ranks));
+    while (ranks % rows != 0) {
+        --rows;
+    }
+    const auto entries =
+        fmt::format("method hierarchical;\n#remove hierarchicalCoeffs\ncoeffs {{ n ({} {} 1); }}",
+                    ranks / rows, rows);
+    proposal.change = {
+        "system/decomposeParDict",
+        fmt::format("// n is the parts along x, y and z: reorder it so that every cut "
+                    "passes through the {}.\n{}",
+                    region, entries)};
+    proposal.advice = fmt::format(
+        "{}, with n reordered so that every cut passes through the {}. {} A weightField would gain "
+        "less here: it unbalances the flow solver.",
+        append_to(proposal.change.where, entries), region, decompose_again(review));
+}
+
+// The flow and the cloud or chemistry take turns, and each waits for its own busiest rank. Weights
+// shorten one turn by lengthening the other; the sum is least at the root of their costs' ratio.
+void advise_sharing(const Review& review, const Imbalance& found, Proposal& proposal) {
     const bool is_cloud = found.cause == Cause::parcels;
+    const std::string_view region = is_cloud ? "cloud" : "flame";
     proposal.title =
         is_cloud ? "The particles crowd into a few parts of the mesh, and the rest wait."
                  : "The reactions take place in a few parts of the mesh, and the rest wait.";
-    proposal.action = fmt::format("Cut the mesh so that every part gets its share of the {}.",
-                                  is_cloud ? "particles" : "flame");
-    proposal.change = {
-        "command line",
-        is_cloud ? "cloud=$(basename constant/*Cloud*Properties Properties)\n"
-                   "echo 'cloudFunctions { volume { type voidFraction; } }' >> "
-                   "constant/${cloud}Properties\n"
-                   "# Let the solver run to its next write, stop it, and then:\n" +
-                       weighted_decomposition("${cloud}Theta", "pos(${cloud}Theta)", found.weight)
-                 : weighted_decomposition("T", "pos(T - average(T))", found.weight)};
-    proposal.advice = fmt::format(
-        "Decompose with `weightField cellWeights;` in system/decomposeParDict, where the {} "
-        "together "
-        "weigh {:.2g} times as much again as the whole mesh; continue with `startFrom "
-        "latestTime;`. "
-        "Reconstruct any earlier times that you need first. Or use `method hierarchical;` with "
-        "cuts "
-        "that all pass through the {}.",
-        is_cloud ? "cells with parcels" : "hot cells", found.weight, is_cloud ? "cloud" : "flame");
+    proposal.action =
+        fmt::format("Cut the mesh so that every part gets its share of the {}.", region);
+    const double weight = std::clamp(std::sqrt(found.weight), 0.01, 10.0);
+    const double price_s = 2 * weight * review.balance.work.mean() / (1 + found.weight);
+    if (price_s > found.loss_s / 2) {
+        advise_cuts_through(review, region, proposal);
+        return;
+    }
+    advise_weights(is_cloud, weight, proposal);
+    proposal.gain_s -= price_s;
+    proposal.basis += " Less what the weights then cost the flow solver.";
 }
 
 // A capture does not say where in the mesh such work lies.
@@ -144,7 +180,7 @@ void load_imbalance(Review& review) {
     } else if (found.cause == Cause::refinement) {
         advise_redistribution(review, proposal);
     } else if (found.cause == Cause::parcels || found.cause == Cause::chemistry) {
-        advise_weights(found, proposal);
+        advise_sharing(review, found, proposal);
     } else {
         advise_other(review, found, proposal);
     }

@@ -60,33 +60,17 @@ void add_traffic(const Profile& profile, Network& network) {
     }
 }
 
-}  // namespace
-
-Network network_of(const Profile& profile, const Balance& balance, const Waits* waits,
-                   double wall_s) {
-    Network network;
+// Sets the times and counts of reductions and exchanges, and returns the transfer time of all
+// calls.
+double add_calls(const Profile& profile, const Waits* waits, double mpi_s, Network& network) {
     const auto ranks = profile.ranks.size();
-    const bool is_traced = waits != nullptr && waits->coverage.matched_share > 0.5;
-    const bool has_all = ranks == profile.rank_count;
-    if (profile.rank_count < 2 || !(is_traced || has_all)) {
-        return network;
-    }
-    double mpi_s = 0;
-    for (const auto& [name, sums] : profile.calls) {
-        mpi_s += ratio(sums.time_s, ranks);
-    }
-    network.unavoidable_s = has_all ? unavoidable_time(balance, wall_s) : 0;
-    network.is_traced = is_traced;
-    network.source = is_traced ? "by the traces" : "judged by the rank that waits least";
+    const double untraced_share = std::min(ratio(network.unavoidable_s, mpi_s), 1.0);
     double transfer_s = 0;
     double reduced_bytes = 0;
     for (const auto& [name, sums] : profile.calls) {
-        double own_s =
-            ratio(sums.time_s, ranks) * std::min(ratio(network.unavoidable_s, mpi_s), 1.0);
-        if (is_traced) {
-            const auto traced = waits->calls.find(name);
-            own_s = traced == waits->calls.end() ? 0 : ratio(traced->second.transfer_s, ranks);
-        }
+        const bool is_traced = network.is_traced && waits->calls.contains(name);
+        const double own_s = ratio(
+            is_traced ? waits->calls.at(name).transfer_s : sums.time_s * untraced_share, ranks);
         transfer_s += own_s;
         network.exchange_s += is_exchange(name) ? own_s : 0;
         if (is_reduction(name)) {
@@ -96,8 +80,32 @@ Network network_of(const Profile& profile, const Balance& balance, const Waits* 
         }
     }
     network.has_small_reductions = reduced_bytes < 1024 * network.reductions;
-    network.transfer_share = std::min(ratio(transfer_s, mpi_s), 1.0);
-    network.exchange_s = std::max(network.exchange_s - output_time(balance), 0.0);
+    return transfer_s;
+}
+
+}  // namespace
+
+Network network_of(const Profile& profile, const Balance& balance, const Waits* waits,
+                   double wall_s) {
+    Network network;
+    network.is_traced = waits != nullptr && waits->coverage.matched_share > 0.5;
+    const bool has_all = profile.ranks.size() == profile.rank_count;
+    if (profile.rank_count < 2 || !(network.is_traced || has_all)) {
+        return network;
+    }
+    double mpi_s = 0;
+    for (const auto& [name, sums] : profile.calls) {
+        mpi_s += ratio(sums.time_s, profile.ranks.size());
+    }
+    network.unavoidable_s = has_all ? unavoidable_time(balance, wall_s) : 0;
+    network.source = network.is_traced ? "by the traces" : "judged by the rank that waits least";
+    const double transfer_s = add_calls(profile, waits, mpi_s, network);
+    // A rank that loses its core inside a call seems to transfer. A typical step is free of that.
+    const double typical =
+        has_all ? std::min(ratio(1.5 * network.unavoidable_s, transfer_s), 1.0) : 1;
+    network.reduction_s *= typical;
+    network.transfer_share = std::min(ratio(transfer_s * typical, mpi_s), 1.0);
+    network.exchange_s = std::max(network.exchange_s * typical - output_time(balance), 0.0);
     network.hop_s =
         ratio(network.reduction_s, network.reductions * std::ceil(std::log2(profile.rank_count)));
     add_traffic(profile, network);

@@ -24,7 +24,7 @@ void advise_binding(const Review& review, Proposal& proposal) {
         launch(review.profile, review.profile.rank_count, binding_flags(review.profile));
     proposal.advice = fmt::format(
         "Bind each rank to its own core: {}. Remove any taskset or rankfile, and check that the "
-        "batch job asks for a CPU for each rank.",
+        "batch job or container has a CPU for each rank; if it cannot, use fewer ranks.",
         backquoted(proposal.change.text));
 }
 

@@ -69,6 +69,12 @@ std::string shell_word(std::string_view name) {
 std::string dictionary_word(std::string_view name) { return restricted(name, ".-+:,=()|*?[]^"); }
 
 std::string dictionary(std::string_view name, std::string_view entries) {
+    // A report has one screen for three changes.
+    constexpr std::size_t longest_line = 68;
+    if (const auto line = backquoted(fmt::format("{} {{ {} }}", name, entries));
+        line.size() <= longest_line + 2) {
+        return line.substr(1, line.size() - 2);
+    }
     std::string text = fmt::format("{}\n{{\n", name);
     while (!entries.empty()) {
         const auto line = entries.substr(0, entries.find('\n'));

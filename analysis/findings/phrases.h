@@ -28,7 +28,7 @@ std::string shell_word(std::string_view name);
 /// A name from a capture, made safe as one word of a dictionary.
 std::string dictionary_word(std::string_view name);
 
-/// `name { entries }`, with each of the entries' lines indented.
+/// `name { entries }`, on one line if that is short.
 std::string dictionary(std::string_view name, std::string_view entries);
 
 /// For `advice`: "Add to the end of FILE: `entries`".

@@ -127,10 +127,14 @@ double preempted_time(const Usage& usage) {
 }
 
 std::vector<std::uint32_t> starved_ranks(const Profile& profile) {
+    const auto lost = [](const auto& rank) {
+        return ratio(preempted_time(rank.second.usage), rank.second.usage.wall_s);
+    };
+    const double least = std::max(0.1, spread_of(profile.ranks, lost).most / 2);
     std::vector<std::uint32_t> starved;
-    for (const auto& [number, rank] : profile.ranks) {
-        if (preempted_time(rank.usage) > rank.usage.wall_s / 10) {
-            starved.push_back(number);
+    for (const auto& rank : profile.ranks) {
+        if (lost(rank) > least) {
+            starved.push_back(rank.first);
         }
     }
     return starved;
@@ -162,7 +166,7 @@ std::string_view binding_flags(const Profile& profile) {
 std::string_view transport_flags(const Profile& profile, bool is_one_host) {
     constexpr std::array<std::string_view, 4> within{
         "--mca pml ob1 --mca btl self,vader", "-genv MPIR_CVAR_NOLOCAL 0",
-        "-genv I_MPI_FABRICS shm", "--export=ALL,MPICH_SMP_SINGLE_COPY_MODE=XPMEM"};
+        "-genv I_MPI_FABRICS shm", "--export=ALL,MPIR_CVAR_NOLOCAL=0"};
     constexpr std::array<std::string_view, 4> between{
         "--mca pml ucx -x UCX_TLS=^tcp", "-genv UCX_TLS ^tcp -genv FI_PROVIDER ^tcp,sockets",
         "-genv FI_PROVIDER ^tcp,sockets", "--export=ALL,FI_PROVIDER=^tcp"};

@@ -24,7 +24,7 @@ std::vector<HostUse> hosts_of(const Profile& profile);
 /// The time for which a rank was ready to run, and the system ran something else.
 double preempted_time(const Usage& usage);
 
-/// The ranks that lost more than a tenth of their time in that way.
+/// The ranks that lost over a tenth of their time in that way, and over half as much as the worst.
 std::vector<std::uint32_t> starved_ranks(const Profile& profile);
 
 /// "mpirun -n 4".

@@ -91,11 +91,9 @@ void reduction_latency(Review& review) {
     const double sound_s = review.hosts.size() > 1 ? fabric_s : shared_memory_s;
     if (network.hop_s > slow_factor * sound_s && network.has_small_reductions) {
         advise_transport(review, sound_s, proposal);
+        review.allow_for_chance(proposal, network.is_traced ? 0.1 : 0.25);
     } else if (!has_few_cells(review)) {
         advise_fewer_reductions(review, proposal);
-    }
-    if (!network.is_traced) {
-        review.allow_for_chance(proposal, 0.25);
     }
     review.add(std::move(proposal));
 }

@@ -61,16 +61,16 @@ const Proposal* Review::found(std::string_view id, const std::string& key,
 }
 
 bool Review::cores_were_shared() const {
-    return found("oversubscribed") != nullptr ||
-           found("slow-rank", "cause", "shared-core") != nullptr;
+    return std::ranges::any_of(
+        std::array{found("oversubscribed"), found("slow-rank", "cause", "shared-core")},
+        [](const Proposal* proposal) { return proposal != nullptr && !proposal->may_be_chance; });
 }
 
 void Review::allow_for_chance(Proposal& proposal, double chance_share) const {
-    if (is_short() && proposal.gain_s < chance_share * wall_s) {
-        proposal.doubt = fmt::format(
-            "In a run of {}, a busy spell of the machine could cause this: see if it recurs.",
-            duration(wall_s));
-    }
+    // Any program that wakes up may take a core for this long.
+    constexpr double hiccup_s = 0.1;
+    proposal.may_be_chance =
+        is_short() && proposal.gain_s < std::max(chance_share * wall_s, hiccup_s);
 }
 
 std::string Review::cost(double seconds) const {

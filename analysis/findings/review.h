@@ -32,6 +32,8 @@ struct Proposal : Finding {
     /// Why this run cannot settle the matter. If it is set, the finding is of low severity and its
     /// gain is in no total.
     std::string doubt;
+    /// The machine's noise could have caused it. It is then no finding, only a remark.
+    bool may_be_chance = false;
 };
 
 inline const std::vector<Role> everyone{Role::engineer, Role::developer, Role::hpc};
@@ -74,7 +76,7 @@ public:
     [[nodiscard]] bool is_short() const { return wall_s < 30; }
     /// So short that what happens once, such as the last write, looms larger than it will later.
     [[nodiscard]] bool is_trial() const { return is_short() || steps < 100; }
-    /// Sets the proposal's doubt if the run is short and its gain below `chance_share` of it.
+    /// Puts the proposal down to chance if the run is short, and the gain below this share of it.
     void allow_for_chance(Proposal& proposal, double chance_share) const;
 
     /// "1.20 s (35% of the run)".

@@ -94,8 +94,10 @@ std::vector<std::uint32_t> slow_ranks(const Review& review, double usual_s) {
         review.balance.busy_in(ScopeKind::linear_solver).mean() > usual_s / 50 && usual_pace > 0;
     std::vector<std::uint32_t> slow;
     for (const auto& rank : ranks) {
+        // The benchmark must account for at least half of the rank's extra time.
+        const double slowness = std::max(least_slowness, (1 + ratio(rank.work_s, usual_s)) / 2);
         if (rank.work_s > least_slowness * usual_s && rank.cells <= 1.1 * usual_cells &&
-            (!has_benchmark || solver_pace(rank) > least_slowness * usual_pace)) {
+            (!has_benchmark || solver_pace(rank) > slowness * usual_pace)) {
             slow.push_back(rank.number);
         }
     }

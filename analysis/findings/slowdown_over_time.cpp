@@ -54,8 +54,9 @@ std::string_view natural_cause(const Review& review, const Rise& rise) {
     const auto chemistry = spread_of(review.balance.ranks, [&](const RankWork& rank) {
         return chemistry_time(review.profile, rank);
     });
-    if (rise.follows(&StepSums::cells)) {
-        return "the mesh gains cells";
+    if (rise.follows(&StepSums::cells) ||
+        (review.balance.cells_change && rise.share_in(ScopeKind::mesh_update) > 0.25)) {
+        return "the mesh is being refined";
     }
     if (parcels.back() > parcels.front() && rise.share_in(ScopeKind::cloud) > 0.4) {
         return "there are more particles";

@@ -24,7 +24,7 @@ void advise(const Review& review, Proposal& proposal) {
             fmt::format("Set `writeFormat binary;` in system/controlDict, and run {}.",
                         backquoted(utility("foamFormatConvert -constant")));
         proposal.basis =
-            "Half of the start-up beyond 0.5 s, if the mesh is text as the results are.";
+            "An assumed half of the start-up beyond 0.5 s, if the mesh is text as the results are.";
     } else if (ranks >= 64 && text_of(control, "fileHandler") == "uncollated") {
         proposal.details["cause"] = "many-files";
         proposal.evidence += " Each rank reads files of its own.";

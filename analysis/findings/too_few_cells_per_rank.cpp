@@ -13,6 +13,10 @@ constexpr double many_cells = 50'000;
 constexpr double acceptable_share = 0.2;
 constexpr double poor_share = 0.25;
 
+// Each rank also has costs that do not shrink with its part, and that are not MPI: making fields,
+// looking up settings, the log. They come to about as much as this many cells.
+constexpr double fixed_cells = 250;
+
 // The work grows as the ranks get fewer, and communication shrinks with the depth of their tree.
 struct Forecast {
     std::uint64_t ranks = 0;
@@ -23,13 +27,18 @@ struct Forecast {
 Forecast on_fewer_ranks(const Review& review) {
     const double now = review.profile.rank_count;
     const double work_s = review.wall_s - review.network.unavoidable_s;
+    const double cells = review.balance.cells.mean();
     Forecast forecast{review.profile.rank_count};
-    do {
+    for (bool is_poor = true; is_poor && forecast.ranks > 1;) {
         forecast.ranks /= 2;
         const auto ranks = static_cast<double>(forecast.ranks);
+        const double then_cells = cells * now / ranks;
         forecast.mpi_s = review.network.unavoidable_s * std::log2(ranks) / std::log2(now);
-        forecast.wall_s = work_s * now / ranks + forecast.mpi_s;
-    } while (forecast.ranks > 1 && forecast.mpi_s > acceptable_share * forecast.wall_s);
+        forecast.wall_s =
+            work_s * (then_cells + fixed_cells) / (cells + fixed_cells) + forecast.mpi_s;
+        is_poor =
+            forecast.mpi_s > acceptable_share * forecast.wall_s || then_cells < 2 * fixed_cells;
+    }
     return forecast;
 }
 
@@ -37,8 +46,9 @@ Forecast on_fewer_ranks(const Review& review) {
 
 bool has_few_cells(const Review& review) {
     const double cells = review.balance.cells.mean();
+    const double mpi_share = review.network.unavoidable_s / review.wall_s;
     return cells > 0 && cells < many_cells &&
-           review.network.unavoidable_s > poor_share * review.wall_s;
+           mpi_share > (cells < 2 * fixed_cells ? 0.05 : poor_share);
 }
 
 void too_few_cells_per_rank(Review& review) {
@@ -82,9 +92,8 @@ void too_few_cells_per_rank(Review& review) {
     proposal.gain_s = review.wall_s - then.wall_s * ratio(then.ranks, profile.rank_count);
     proposal.basis = fmt::format(
         "Core time saved, divided by the present {} cores: the run itself would take about {}, if "
-        "MPI time goes with the logarithm of the ranks.",
+        "MPI time goes with the logarithm of the ranks and each has the fixed cost of 250 cells.",
         count(profile.rank_count), duration(then.wall_s));
-    review.allow_for_chance(proposal, 0.3);
     review.add(std::move(proposal));
 }
 

@@ -27,12 +27,15 @@ void unbound_ranks(Review& review) {
         }
     }
     if (profile.rank_count < 2 || proposal.ranks.empty() ||
-        review.found("oversubscribed") != nullptr) {
+        (review.found("oversubscribed") != nullptr && review.cores_were_shared())) {
         return;
     }
     std::ranges::sort(proposal.ranks);
     const auto& first = profile.ranks.at(proposal.ranks.front());
-    const double preempted_s = review.cores_were_shared() ? 0 : preempted.most;
+    // Time off the core that another rule has named is not counted again.
+    const bool is_named = review.found("oversubscribed") != nullptr ||
+                          review.found("slow-rank", "cause", "shared-core") != nullptr;
+    const double preempted_s = is_named ? 0 : preempted.most;
     proposal.title = "The parts of the run are not tied to their cores, and may be moved around.";
     proposal.action = "Start the run so that each part keeps its core.";
     proposal.evidence = fmt::format("No core is set aside for {}: rank {} may use CPUs {}.",
@@ -55,10 +58,10 @@ void unbound_ranks(Review& review) {
         has_far_memory ? " and 10% of its computing for memory on another socket" : "");
     proposal.at_least = Severity::low;
     proposal.at_most = Severity::medium;
-    if (proposal.gain_s > review.wall_s / 20) {
-        review.allow_for_chance(proposal, 0.25);
-    } else {
+    if (proposal.gain_s < review.wall_s / 20) {
         proposal.roles = {Role::hpc};
+    } else if (review.is_short()) {
+        proposal.doubt = "In so short a run, that loss may be chance.";
     }
     review.add(std::move(proposal));
 }

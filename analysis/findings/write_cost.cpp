@@ -1,4 +1,6 @@
 // Writing results too often, or as text.
+#include <cmath>
+
 #include "analysis/findings/rules.h"
 
 namespace foamscope::analysis::rules {
@@ -57,11 +59,14 @@ Plan plan_for(const Review& review, double cost_s, double writes) {
         plan.actions.emplace_back("without compression");
         plan.time_left *= plain_share;
     }
-    const double interval = real_of(control, "writeInterval", 0);
+    // An older capture has no settings, but shows how many steps lie between its writes.
+    const double interval = control.empty() ? std::ceil(ratio(review.steps, writes))
+                                            : real_of(control, "writeInterval", 0);
     plan.factor =
         round_factor(ratio(cost_s * plan.time_left, fair_share * (review.wall_s - cost_s)),
                      interval > 0 ? writes : 1);
     if (plan.factor > 1) {
+        plan.entries += control.empty() ? "writeControl timeStep;\n" : "";
         plan.entries += fmt::format("writeInterval {:.10g};\n", interval * plan.factor);
         plan.actions.push_back(fmt::format("{:g} times less often", plan.factor));
         plan.time_left /= plan.factor;
@@ -106,7 +111,7 @@ void write_cost(Review& review) {
         "rest goes with the number of writes.",
         share(plan.time_left, 1));
     if (writes <= 2 && review.is_trial()) {
-        proposal.doubt = "A longer run may write no more often than this short one did.";
+        proposal.doubt = "In a longer run that writes no more often, this would count for less.";
     }
     if (!review.add(std::move(proposal)) && writes > 0 && cost_s < review.wall_s / 10) {
         review.rule_out("write-cost", everyone,
