@@ -43,7 +43,7 @@ void withDictionary(const fileName& path, auto use) {
             use(dictionary(file));
         }
     } catch (const error&) {
-        // The report says that these settings are unknown.
+        return;  // The report says that these settings are unknown.
     }
 }
 

@@ -139,6 +139,7 @@ private:
 };
 
 template <class Type>
+// NOLINTNEXTLINE(readability-redundant-typename): clang before 16 needs it.
 using CoupledSolver = typename LduMatrix<Type, scalar, scalar>::solver;
 
 template <class Type>
