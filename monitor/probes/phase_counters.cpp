@@ -157,7 +157,7 @@ void PhaseCounters::divide(std::size_t event, std::uint64_t count, bool is_measu
         }
         rest_of_weights += weights[index];
     }
-    for (std::size_t index = 0; index < phases_.size(); ++index) {
+    for (std::size_t index = 0; index < phases_.size() && rest_of_weights > 0; ++index) {
         if (weights[index] > 0) {
             const auto share = static_cast<std::uint64_t>(count * weights[index] / rest_of_weights);
             phases_[index].counts[event] += share;

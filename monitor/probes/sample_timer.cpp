@@ -9,9 +9,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <cstdio>
+#include <charconv>
 #include <stdexcept>
-#include <string>
 #include <utility>
 
 #include "monitor/probes/cpu_time.h"
@@ -70,7 +69,11 @@ bool defers_cpu_timers(std::string_view kernel_release) {
     constexpr std::pair first{5, 16};
 #endif
     std::pair version{0, 0};
-    std::sscanf(std::string(kernel_release).c_str(), "%d.%d", &version.first, &version.second);
+    const char* end = kernel_release.data() + kernel_release.size();
+    if (const char* dot = std::from_chars(kernel_release.data(), end, version.first).ptr;
+        dot != end) {
+        std::from_chars(dot + 1, end, version.second);
+    }
     return version >= first;
 }
 
