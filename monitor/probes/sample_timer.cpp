@@ -10,6 +10,7 @@
 #include <atomic>
 #include <cerrno>
 #include <charconv>
+#include <memory>
 #include <stdexcept>
 #include <utility>
 
@@ -69,9 +70,9 @@ bool defers_cpu_timers(std::string_view kernel_release) {
     constexpr std::pair first{5, 16};
 #endif
     std::pair version{0, 0};
-    const char* end = kernel_release.data() + kernel_release.size();
-    if (const char* dot = std::from_chars(kernel_release.data(), end, version.first).ptr;
-        dot != end) {
+    const char* begin = std::to_address(kernel_release.begin());
+    const char* end = begin + kernel_release.size();
+    if (const char* dot = std::from_chars(begin, end, version.first).ptr; dot != end) {
         std::from_chars(dot + 1, end, version.second);
     }
     return version >= first;
