@@ -93,6 +93,43 @@ Skimmed skim_block(Source& in, const Found& found) {
     return {found.offset, header.origin, std::move(label)};
 }
 
+// Whatever lies between the intact blocks is damage.
+class Ledger {
+public:
+    void add_intact(Extent block) {
+        note_damage_before(block.begin);
+        ++result_.blocks;
+        intact_end_ = block.end;
+    }
+
+    void add_failure(std::uint64_t offset, const char* cause) {
+        if (cause_.empty() && offset == intact_end_) {
+            cause_ = cause;
+        }
+    }
+
+    ScanResult close(std::uint64_t size) {
+        note_damage_before(size);
+        return result_;
+    }
+
+private:
+    void note_damage_before(std::uint64_t offset) {
+        if (offset > intact_end_) {
+            if (result_.damage.places++ == 0) {
+                result_.damage.first_offset = intact_end_;
+                result_.damage.first_cause = cause_.empty() ? "no block header is there" : cause_;
+            }
+            result_.damage.bytes += offset - intact_end_;
+        }
+        cause_.clear();
+    }
+
+    ScanResult result_;
+    std::uint64_t intact_end_ = 0;
+    std::string cause_;
+};
+
 }  // namespace
 
 Block read_block_at(std::istream& stream, std::uint64_t offset) {
@@ -109,19 +146,7 @@ ScanResult scan_blocks(std::istream& stream, const std::function<void(Block&&)>&
                        const std::function<void(Extent)>& reached) {
     Source in(stream);
     const auto size = in.size();
-    ScanResult result;
-    std::uint64_t intact_end = 0;
-    std::string cause;
-    const auto note_damage_before = [&](std::uint64_t offset) {
-        if (offset > intact_end) {
-            if (result.damage.places++ == 0) {
-                result.damage.first_offset = intact_end;
-                result.damage.first_cause = cause.empty() ? "no block header is there" : cause;
-            }
-            result.damage.bytes += offset - intact_end;
-        }
-        cause.clear();
-    };
+    Ledger ledger;
 
     // A torn block may have good ones inside the length that it claims, so the search resumes
     // right behind its header. The budget keeps a file full of false headers from taking
@@ -139,20 +164,16 @@ ScanResult scan_blocks(std::istream& stream, const std::function<void(Block&&)>&
             } else {
                 visit(read_block(in, *found));
             }
-            note_damage_before(found->offset);
-            ++result.blocks;
-            from = intact_end = end;
+            ledger.add_intact({found->offset, end});
+            from = end;
         } catch (const Malformed& error) {
-            if (cause.empty() && found->offset == intact_end) {
-                cause = error.what();
-            }
+            ledger.add_failure(found->offset, error.what());
             const std::uint64_t spent = end <= size ? found->header.stored_size : 0;
             from = spent <= retry_budget ? found->offset + 1 : end;
             retry_budget -= std::min(spent, retry_budget);
         }
     }
-    note_damage_before(size);
-    return result;
+    return ledger.close(size);
 }
 
 std::optional<BlockHeader> first_header(std::istream& stream) {
