@@ -86,7 +86,7 @@ Findings find_all(const Diagnosis& diagnosis) {
     set_aside_chance(review);
     findings.gain_s = combined_gain(review);
     const double lead_s =
-        review.profile.selection.has_all_steps() ? review.startup_s.value_or(0) : 0;
+        review.found("startup-cost") != nullptr ? review.startup_s.value_or(0) : 0;
     const double saved = findings.gain_s / (review.wall_s + lead_s);
 
     const auto worst = std::ranges::max_element(review.proposals, {}, [](const Proposal& each) {

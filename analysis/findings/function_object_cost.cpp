@@ -81,13 +81,14 @@ void advise(const std::vector<std::string>& names, bool is_rare, Proposal& propo
                                  is_one ? "" : "s", name_list(names), is_one ? "s" : "");
     proposal.advice = append_to(proposal.change.where, proposal.change.text);
     if (is_rare) {
-        proposal.action = fmt::format("Switch {} off unless you need the output.", them);
+        proposal.action =
+            fmt::format("Switch off {} unless you need the output.", name_list(names));
         proposal.advice += fmt::format(
             ". To make the output later, enable {} again and run the solver with -postProcess.",
             them);
         proposal.basis = "All of that time.";
     } else {
-        proposal.action = fmt::format("Run {} less often.", them);
+        proposal.action = fmt::format("Run {} less often.", name_list(names));
         proposal.advice +=
             ". Output and averages then rest on fewer samples. An object that reads "
             "another's field must not run more often than that one.";

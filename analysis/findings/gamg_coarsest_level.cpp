@@ -49,7 +49,7 @@ void advise_smaller_level(const Review& review, const SolverUse& use, const Coar
     proposal.evidence += fmt::format(" nCellsInCoarsestLevel is {:g}.", cells);
     proposal.title =
         fmt::format("The multigrid solver for {} stops coarsening too early.", use.fields[0]);
-    proposal.action = "Let it coarsen down to 10 cells.";
+    proposal.action = "Let the solver coarsen down to 10 cells.";
     proposal.change = change_gamg_levels(review.profile, use,
                                          "nCellsInCoarsestLevel 10;\ndirectSolveCoarsest no;");
     proposal.gain_s = 0.7 * coarsest.busiest_s;

@@ -43,7 +43,7 @@ bool report_long_boundaries(Review& review, Proposal proposal, double volume_s) 
     }
     proposal.details["cause"] = "decomposition";
     proposal.title = "The mesh is cut into parts with needlessly long borders.";
-    proposal.action = "Cut it into compact parts with scotch.";
+    proposal.action = "Cut the mesh into compact parts with scotch.";
     proposal.evidence +=
         fmt::format(" A rank has {} processor faces; a compact part would have {}.",
                     whole_number(faces), whole_number(compact));

@@ -31,7 +31,8 @@ bool report_method(Review& review, const SolverUse& use) {
     auto proposal = about(review, use);
     proposal.details["cause"] = "method";
     proposal.title = fmt::format("The equation for {} is solved by a slow method.", use.fields[0]);
-    proposal.action = fmt::format("Solve it with {}, to the same accuracy.", better->name);
+    proposal.action =
+        fmt::format("Solve for {} with {}, to the same accuracy.", use.fields[0], better->name);
     proposal.change = use.change(better->keywords);
     proposal.advice = fmt::format("Use {}, with the same tolerances. {}", better->name,
                                   append_to(proposal.change.where, proposal.change.text));

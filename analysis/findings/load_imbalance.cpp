@@ -135,7 +135,7 @@ void advise_other(const Review& review, const Imbalance& found, Proposal& propos
               "it "
               "on one rank.");
     if (!is_ami) {
-        review.allow_for_chance(proposal, 0.15);
+        review.allow_for_chance(proposal, 0.2);
     }
 }
 

@@ -22,7 +22,7 @@ void advise_one_update(const format::Entries& pimple, double updates, double cos
                        Proposal& proposal) {
     proposal.details["cause"] = "outer-correctors";
     proposal.title = "The mesh is moved several times in each time step.";
-    proposal.action = "Move it once in each step, unless the flow drives the motion.";
+    proposal.action = "Move the mesh once in each step, unless the flow drives the motion.";
     proposal.change = {case_file("system", text_of(pimple, "region"), "fvSolution"),
                        dictionary("PIMPLE", "moveMeshOuterCorrectors no;")};
     proposal.advice = fmt::format(
@@ -46,8 +46,8 @@ void advise_rarer_refinement(const format::Entries& mesh, double cost_s, Proposa
     const auto entry = fmt::format("refineInterval {:g};", safe_interval);
     proposal.details["cause"] = "refinement";
     proposal.title = "The mesh is refined more often than the flow needs.";
-    proposal.action =
-        fmt::format("Refine it every {:g} steps, and check that the results hold.", safe_interval);
+    proposal.action = fmt::format(
+        "Refine the mesh every {:g} steps, and check that the results hold.", safe_interval);
     proposal.change = {case_file("constant", text_of(mesh, "region"), "dynamicMeshDict"),
                        is_nested ? dictionary("dynamicRefineFvMeshCoeffs", entry) : entry};
     proposal.advice = fmt::format(

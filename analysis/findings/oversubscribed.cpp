@@ -38,7 +38,8 @@ void advise_fewer_ranks(const Review& review, Proposal& proposal) {
     const auto command = launch(review.profile, cores, binding_flags(review.profile));
     proposal.details["cause"] = "too-many-ranks";
     proposal.title = "The run is split into more parts than there are cores.";
-    proposal.action = fmt::format("Split it into {}, one for each core.", counted(cores, "part"));
+    proposal.action =
+        fmt::format("Split the mesh into {}, one for each core.", counted(cores, "part"));
     proposal.change = review.steps > 0 && cores > 1 ? even_decomposition(cores) : command;
     proposal.advice = fmt::format("Run one rank on each core: {}.", backquoted(command.text));
     if (proposal.change.where != command.where) {
@@ -88,7 +89,7 @@ void report_competition(Review& review, const std::vector<std::uint32_t>& starve
     });
     proposal.details["cause"] = "other-programs";
     proposal.title = "Other programs were using the same cores.";
-    proposal.action = "Run it when the machine is free, or reserve its cores.";
+    proposal.action = "Run when the machine is free, or reserve its cores.";
     proposal.evidence =
         fmt::format("The system kept {} of {} off the CPU, for up to {}.", count(starved.size()),
                     counted(review.profile.ranks.size(), "rank"), review.cost(lost.most));

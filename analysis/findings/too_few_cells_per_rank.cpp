@@ -74,10 +74,11 @@ void too_few_cells_per_rank(Review& review) {
     Proposal proposal("too-few-cells-per-rank", job_owners, Reach::everything);
     proposal.details = {{"ranks", std::to_string(then.ranks)}, {"gain", "core-time"}};
     proposal.title = "The mesh is too small for this many cores.";
+    const double longer = then.wall_s / review.wall_s;
     proposal.action = fmt::format(
-        "Use {} in place of {}: it takes about {:.1f} times as long, for less "
-        "computing time in all.",
-        counted(then.ranks, "core"), count(profile.rank_count), then.wall_s / review.wall_s);
+        "Use {} in place of {}: the run will take {}, and cost less.", counted(then.ranks, "core"),
+        count(profile.rank_count),
+        longer < 1.05 ? "no longer" : fmt::format("about {:.1f} times as long", longer));
     proposal.evidence =
         fmt::format("With {} cells for each rank, even the busiest spent {} in MPI.",
                     whole_number(cells), review.cost(mpi_s));

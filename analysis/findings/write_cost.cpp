@@ -91,7 +91,7 @@ void write_cost(Review& review) {
     Proposal proposal("write-cost", everyone);
     proposal.details["cause"] = plan.factor > 1 ? "interval" : "format";
     proposal.title = "Writing the results takes much of the time.";
-    proposal.action = fmt::format("Write them {}.", name_list(plan.actions));
+    proposal.action = fmt::format("Write the results {}.", name_list(plan.actions));
     proposal.evidence = fmt::format("{} in {} took {}; the run wrote {}.", counted(writes, "write"),
                                     counted(review.steps, "step"), review.cost(cost_s),
                                     byte_size(bytes_written(review.profile)));
