@@ -20,11 +20,12 @@ foamscope_unit_test(analysis_test
         tests/words_test.cpp
     LIBRARIES foamscope_analysis foamscope_generator)
 
-if(FOAMSCOPE_FUZZ)
-    add_executable(fuzz_reader tests/fuzz_reader.cpp)
+# Only scripts/fuzz builds these; the linter needs to know how they are compiled.
+if(FOAMSCOPE_TESTS OR FOAMSCOPE_FUZZ)
+    add_executable(fuzz_reader EXCLUDE_FROM_ALL tests/fuzz_reader.cpp)
     target_link_libraries(fuzz_reader PRIVATE foamscope_export)
     target_link_options(fuzz_reader PRIVATE -fsanitize=fuzzer)
-    add_executable(fuzz_seeds tests/fuzz_seeds.cpp)
+    add_executable(fuzz_seeds EXCLUDE_FROM_ALL tests/fuzz_seeds.cpp)
     target_link_libraries(fuzz_seeds PRIVATE foamscope_generator)
     foamscope_test_output(fuzz_reader fuzz_seeds)
 endif()

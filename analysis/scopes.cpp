@@ -75,6 +75,7 @@ std::vector<ScopeRow> scope_tree_of(const Profile& profile) {
     }
     const auto ranks = static_cast<double>(profile.ranks.size());
     std::vector<ScopeRow> nodes;
+    nodes.reserve(profile.scopes.size());
     for (const auto& sums : profile.scopes) {
         nodes.push_back({sums.scope.name, sums.scope.kind, 0, 0,
                          static_cast<double>(sums.entries) / ranks, sums.self / ranks,

@@ -32,7 +32,7 @@ inline std::string file_of_bare(std::string_view bytes) {
                                           std::move(label)});
         }
     } catch (const format::Malformed&) {
-        // The input is used up.
+        return file;  // The input is used up.
     }
     return file;
 }

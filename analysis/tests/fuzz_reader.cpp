@@ -66,7 +66,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         std::ostringstream trace;
         analysis::write_perfetto(diagnosis.profile, trace, {});
     } catch (const format::CaptureError&) {
-        // The one way in which a capture may be refused.
+        return 0;  // The one way in which a capture may be refused.
     }
     return 0;
 }

@@ -161,6 +161,7 @@ TEST(Records, KeepAnUnknownMetricAndIgnoreTrailingBytes) {
 
 TEST(RecordsBuilder, NumbersItsBlocksAndNeverExceedsTheLimit) {
     std::vector<Cell> cells;
+    cells.reserve(max_values + 10);
     for (std::uint32_t peer = 0; peer < max_values + 10; ++peer) {
         cells.push_back({{Metric::peer_bytes, peer}, 1});
     }
