@@ -37,27 +37,48 @@ Need collective_need(const Episode& episode, const Call& call, const Operation& 
     return {WaitKind::collective, members[count - 1], count};
 }
 
-void find_wait(const Episode& episode, std::uint32_t lane, Call& call) {
+// What a call needed last, however early that came.
+Need last_need(const Episode& episode, std::uint32_t lane, const Call& call) {
+    Need last;
     std::int64_t best_score = 0;
     for (const auto& operation : episode.lanes[lane].operations_of(call)) {
         const auto need = need_of(episode, call, operation);
-        call.is_matched = call.is_matched && need.is_known;
+        if (!need.is_known) {
+            return need;
+        }
         if (!need.last.is_known() || need.last.lane == lane) {
             continue;
         }
         const auto wait_ns = std::min(episode.at(need.last).begin_ns, call.end_ns) - call.begin_ns;
         // A late partner of an exchange is late with both its calls, and counts as a late sender.
         const auto score = need.kind == WaitKind::late_receiver ? wait_ns - wait_ns / 16 : wait_ns;
-        if (score > best_score) {
+        if (!last.last.is_known() || score > best_score) {
             best_score = score;
-            call.wait_ns = wait_ns;
-            call.wait_kind = need.kind;
-            call.cause = need.last;
+            last = need;
         }
     }
-    if (!call.is_matched) {
-        call.wait_ns = 0;
-        call.cause = {};
+    return last;
+}
+
+bool is_poll(std::string_view name) {
+    return name.starts_with("MPI_Test") || name == "MPI_Iprobe" || name == "MPI_Improbe" ||
+           name == "MPI_Request_get_status";
+}
+
+// Backwards, because a poll that finds nothing is waiting for what the next call gets.
+void find_lanes_waits(Episode& episode, std::uint32_t lane) {
+    auto& calls = episode.lanes[lane].calls;
+    Need need{.last = {}, .is_known = false};
+    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+        if (call->operations > 0 || !is_poll(episode.names[call->name])) {
+            need = last_need(episode, lane, *call);
+        }
+        call->is_matched = need.is_known;
+        if (need.last.is_known() && episode.at(need.last).begin_ns > call->begin_ns) {
+            call->wait_ns = std::min(episode.at(need.last).begin_ns, call->end_ns) - call->begin_ns;
+            call->wait_kind = need.kind;
+            call->cause = need.last;
+        }
     }
 }
 
@@ -92,9 +113,7 @@ void find_waits(Episode& episode) {
             [&](Place place) { return episode.at(place).begin_ns; });
     }
     for (std::uint32_t lane = 0; lane < episode.lanes.size(); ++lane) {
-        for (auto& call : episode.lanes[lane].calls) {
-            find_wait(episode, lane, call);
-        }
+        find_lanes_waits(episode, lane);
     }
 }
 

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 namespace foamscope::intercept {
 
@@ -40,24 +42,22 @@ public:
         }
         std::fill(slots_.begin(), slots_.end(), Slot{});
         room_ = slots_.size() / 2;
+        freed_count_ = 0;
     }
 
     /// The number of the channel's next message. Inlined, the key stays in registers; passed
     /// through memory, it costs a stalled load.
     [[gnu::always_inline]] std::uint32_t& count(const Channel& channel) {
-        const auto mask = slots_.size() - 1;
-        auto at = channel.hash() & mask;
-        for (; slots_[at].channel.kind != Channel::Kind::none; at = (at + 1) & mask) {
-            if (slots_[at].channel == channel) [[likely]] {
-                return slots_[at].count;
-            }
+        auto& slot = locate(channel);
+        return slot.channel.kind == Channel::Kind::none ? add(channel) : slot.count;
+    }
+
+    /// The communicator's channels will not be used again, and may make room for others.
+    void forget(std::uint32_t communicator) {
+        freed_[freed_count_++] = communicator;
+        if (freed_count_ == freed_.size()) {
+            purge();
         }
-        if (room_ == 0) {
-            return overflow_ = 0;
-        }
-        --room_;
-        slots_[at].channel = channel;
-        return slots_[at].count;
     }
 
 private:
@@ -66,6 +66,46 @@ private:
         std::uint32_t count = 0;
     };
 
+    [[gnu::always_inline]] Slot& locate(const Channel& channel) {
+        const auto mask = slots_.size() - 1;
+        auto at = channel.hash() & mask;
+        while (slots_[at].channel != channel && slots_[at].channel.kind != Channel::Kind::none) {
+            at = (at + 1) & mask;
+        }
+        return slots_[at];
+    }
+
+    [[gnu::cold]] std::uint32_t& add(Channel channel) {
+        if (room_ == 0 && freed_count_ > 0) {
+            purge();
+        }
+        if (room_ == 0) {
+            return overflow_ = 0;
+        }
+        --room_;
+        return (locate(channel) = {channel, 0}).count;
+    }
+
+    // Going round from an empty slot, each entry is put back no later than where it was.
+    void purge() {
+        const auto freed = std::span(freed_).first(std::exchange(freed_count_, 0));
+        std::ranges::sort(freed);
+        const auto start = static_cast<std::size_t>(&locate({}) - slots_.data());
+        for (std::size_t step = 1; step < slots_.size(); ++step) {
+            const auto slot = std::exchange(slots_[(start + step) % slots_.size()], {});
+            if (slot.channel.kind == Channel::Kind::none) {
+                continue;
+            }
+            if (std::ranges::binary_search(freed, slot.channel.communicator)) {
+                ++room_;
+            } else {
+                locate(slot.channel) = slot;
+            }
+        }
+    }
+
+    std::array<std::uint32_t, 256> freed_{};
+    std::size_t freed_count_ = 0;
     std::span<Slot> slots_;
     std::size_t room_ = 0;
     std::uint32_t overflow_ = 0;

@@ -3,7 +3,8 @@
 #include <array>
 #include <atomic>
 
-#include "comm/intercept/channels.h"
+#include "comm/intercept/requests.h"
+#include "comm/intercept/tally.h"
 
 namespace foamscope::intercept {
 namespace {
@@ -29,8 +30,21 @@ std::atomic<std::uint64_t> epoch{1};
 
 std::uint64_t mixed(std::uintptr_t handle) { return handle * 0x9E3779B97F4A7C15U >> 40U; }
 
-int on_comm_free(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/) {
+std::atomic<std::uint64_t> frees_elsewhere{0};
+
+// Set in the id of a communicator that shares it with no other.
+constexpr std::uint32_t own_id = 2;
+
+int on_comm_free(MPI_Comm comm, int /*key*/, void* value, void* /*state*/) {
     ++epoch;
+    if (!on_owner_thread()) {
+        ++frees_elsewhere;
+        return MPI_SUCCESS;
+    }
+    requests.forget_communicator(bits_of(comm));
+    if (const auto id = static_cast<std::uint32_t>(bits_of(value)); (id & own_id) != 0) {
+        channels.forget(id);
+    }
     return MPI_SUCCESS;
 }
 
@@ -95,7 +109,8 @@ Communicator describe(MPI_Comm comm, bool is_new) {
             (known.is_inter ? signature(comm, PMPI_Comm_remote_group, remote_size) : 0);
         // Communicators of one group are made in the same order on all of its ranks.
         const auto ordinal = is_new ? ++channels.count({group, 0, 0, Channel::Kind::creations}) : 0;
-        known.id = static_cast<std::uint32_t>(Channel{group, ordinal}.hash()) | 1U;
+        known.id = static_cast<std::uint32_t>(Channel{group, ordinal}.hash()) << 2U | 1U |
+                   (is_new ? own_id : 0);
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never dereferenced.
         PMPI_Comm_set_attr(comm, id_key(), reinterpret_cast<void*>(std::uintptr_t{known.id}));
     }
@@ -110,7 +125,7 @@ int look_up_world_rank(MPI_Comm comm, int rank) {
     return translate(comm, is_inter != 0 ? PMPI_Comm_remote_group : PMPI_Comm_group, rank);
 }
 
-std::uint64_t communicator_epoch() { return epoch.load(std::memory_order_relaxed); }
+std::uint64_t frees_on_other_threads() { return frees_elsewhere.load(std::memory_order_relaxed); }
 
 void communicator_made(MPI_Comm comm) {
     if (comm != MPI_COMM_NULL) {
@@ -120,7 +135,7 @@ void communicator_made(MPI_Comm comm) {
 
 const Communicator& cached_communicator(MPI_Comm comm) {
     const auto handle = bits_of(comm);
-    const auto now = communicator_epoch();
+    const auto now = epoch.load(std::memory_order_relaxed);
     auto& entry = communicators[mixed(handle) % communicators.size()];
     if (entry.comm != handle || entry.epoch != now) [[unlikely]] {
         entry = {handle, now, describe(comm, false)};
@@ -133,7 +148,7 @@ int cached_world_rank(MPI_Comm comm, int rank) {
         return rank;
     }
     const auto handle = bits_of(comm);
-    const auto now = communicator_epoch();
+    const auto now = epoch.load(std::memory_order_relaxed);
     auto& entry = ranks[(mixed(handle) + static_cast<std::uint64_t>(rank)) % ranks.size()];
     if (entry.comm != handle || entry.rank != rank || entry.epoch != now) {
         entry = {handle, now, rank, look_up_world_rank(comm, rank)};

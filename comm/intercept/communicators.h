@@ -31,8 +31,8 @@ Handle handle_of(std::uintptr_t bits) {
 /// Safe on any thread.
 int look_up_world_rank(MPI_Comm comm, int rank);
 
-/// Changes when a communicator that was looked up is freed.
-std::uint64_t communicator_epoch();
+/// How many of the communicators that were looked up have been freed out of the owner's sight.
+std::uint64_t frees_on_other_threads();
 
 // The rest goes through fixed caches, and is for the tally's owner only.
 

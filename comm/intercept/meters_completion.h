@@ -72,9 +72,12 @@ private:
         const auto bytes = book_arrival(OwnerSink{request.call}, status);
         if (has_ticket) {
             trace_log.note(request.ticket, Stage::finishes, bytes);
-        } else if (request.epoch == communicator_epoch() ||
-                   request.comm == bits_of(MPI_COMM_WORLD)) {
+        } else if (request.comm == bits_of(MPI_COMM_WORLD) ||
+                   (request.comm != 0 && request.frees_before == frees_on_other_threads())) {
             note_arrival(handle_of<MPI_Comm>(request.comm), status, bytes);
+        } else if (request.call != Call::Imrecv) {
+            // With its communicator gone, it has a sender that no trace will show.
+            trace_log.note({{.peer = ~0U}, 0, Role::receiver}, Stage::finishes, bytes);
         }
     }
 

@@ -153,9 +153,9 @@ struct Mprobe : Probing<Role::receiver> {
 
 inline void expect_message(Request& request, int from, int tag, MPI_Comm comm) {
     if (from == MPI_ANY_SOURCE || tag == MPI_ANY_TAG) {
-        cached_communicator(comm);  // From now on, freeing it changes the epoch.
+        cached_communicator(comm);  // From now on, we hear when it is freed.
         request.comm = bits_of(comm);
-        request.epoch = communicator_epoch();
+        request.frees_before = frees_on_other_threads();
     } else {
         request.ticket.channel = channel_of(Channel::Kind::receives, comm, from, tag);
     }

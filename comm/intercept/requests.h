@@ -23,9 +23,10 @@ struct Request {
     std::uintptr_t handle = 0;
     std::uint64_t bytes = 0;  ///< As posted.
     Ticket ticket{};          ///< Its channel's kind is none until the sender and tag are known.
-    /// For a receive from any source or with any tag: its communicator, and the epoch of that.
+    /// For a receive from any source or with any tag: its communicator, or 0 once that is freed,
+    /// and frees_on_other_threads() when it was made.
     std::uintptr_t comm = 0;
-    std::uint64_t epoch = 0;
+    std::uint64_t frees_before = 0;
     Kind kind = Kind::none;
     Call call{};           ///< The call that the arriving bytes are booked to.
     bool awaited = false;  ///< It is under way, and its end is of interest.
@@ -85,6 +86,15 @@ public:
         }
         slots_[hole].kind = Request::Kind::none;
         --size_;
+    }
+
+    void forget_communicator(std::uintptr_t comm) {
+        for (std::size_t at = 0, seen = 0; seen < size_; ++at) {
+            seen += slots_[at].kind == Request::Kind::none ? 0U : 1U;
+            if (slots_[at].comm == comm) {
+                slots_[at].comm = 0;
+            }
+        }
     }
 
     void clear() {

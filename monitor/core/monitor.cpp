@@ -8,6 +8,7 @@
 #include <system_error>
 #include <utility>
 
+#include "comm/intercept/trace_log.h"
 #include "format/location.h"
 #include "monitor/core/machine.h"
 #include "monitor/core/untrapped.h"
@@ -27,6 +28,12 @@ Monitor* running = nullptr;
 // Scopes that open inside an MPI call, in a user's reduction or error handler, are not recorded.
 Monitor* monitor_of_this_thread() {
     return intercept::on_owner_thread() && !intercept::tally.busy ? running : nullptr;
+}
+
+// A forked child has the owner's thread id, but not the writer's thread.
+void stop_in_child() {
+    intercept::trace_log.is_on = false;
+    intercept::stop_tally();
 }
 
 void finish_open_spool(const char* reason) {
@@ -101,6 +108,7 @@ void Monitor::open_capture(Setup& setup) {
     intercept::tally.on_abort = [] { finish_open_spool(format::end_reason::aborted); };
     [[maybe_unused]] static const int registered =
         std::atexit([] { finish_open_spool(reason_at_exit); });
+    [[maybe_unused]] static const int forks = pthread_atfork(nullptr, nullptr, stop_in_child);
 }
 
 // After an exception the recorder's tables may disagree, so it is not used again.

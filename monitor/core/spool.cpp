@@ -92,6 +92,7 @@ struct Spool::Shared {
     Clock::time_point oldest_pending;
     std::uint64_t records = 0;
     std::deque<Batch> queue;  ///< A batch stays here until it is written.
+    bool is_stalled = false;  ///< The write under way has been waited for in vain.
     bool finishing = false;
     std::string failure;
 
@@ -115,8 +116,17 @@ struct Spool::Shared {
         }
     }
 
+    // Half of the queue is kept for records.
+    bool has_room_for_events(Lock& lock, bool may_wait) {
+        const auto has_room = [&] { return queue.size() < max_queued_batches / 2; };
+        if (may_wait && !is_stalled) {
+            is_stalled =
+                !changed.wait_for(lock, patience, [&] { return has_room() || !failure.empty(); });
+        }
+        return has_room();
+    }
+
     void hold(LateBlock block, std::size_t bytes) {
-        Lock lock(mutex);
         if (finishing || !failure.empty()) {
             return;
         }
@@ -124,9 +134,6 @@ struct Spool::Shared {
         held.push_back(std::move(block));
         held_bytes += bytes;
         if (held_bytes >= event_bytes_per_batch) {
-            if (queue.size() >= max_queued_batches / 2) {
-                wait_until_written(lock);
-            }
             seal();
         }
     }
@@ -168,6 +175,7 @@ struct Spool::Shared {
         append(file, bytes);
         lock.lock();
         queue.pop_front();
+        is_stalled = false;
         changed.notify_all();
     }
 
@@ -222,13 +230,19 @@ void Spool::add(const format::Facts& facts) {
     shared_->queue_facts(facts);
 }
 
-void Spool::add_events(std::string content, std::string label) {
+bool Spool::add_events(std::string content, std::string label, bool may_wait) {
+    Shared::Lock lock(shared_->mutex);
+    if (!shared_->has_room_for_events(lock, may_wait)) {
+        return false;
+    }
     const auto bytes = content.size();
     auto give = [kept = std::move(content)]() mutable { return std::move(kept); };
     shared_->hold({format::BlockKind::events, std::move(give), std::move(label)}, bytes);
+    return true;
 }
 
 void Spool::add_samples(std::function<std::string()> make_content) {
+    const Shared::Lock lock(shared_->mutex);
     shared_->hold({format::BlockKind::samples, std::move(make_content)}, 0);
 }
 

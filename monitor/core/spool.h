@@ -36,8 +36,9 @@ public:
     /// records are dropped, which leaves a gap in their numbers.
     void add(std::span<const format::Cell> record, const format::Tables& tables);
 
-    /// These go out with the next records. Rather than lose events, it waits for a slow disk.
-    void add_events(std::string content, std::string label);
+    /// These go out with the next records. False if they are dropped, as the disk is far behind.
+    /// With `may_wait`, that is only after it has been given time to catch up.
+    bool add_events(std::string content, std::string label, bool may_wait);
     /// `make_content` is called on the writer's thread.
     void add_samples(std::function<std::string()> make_content);
 

@@ -155,12 +155,13 @@ void Tracer::write_part(const Stamp& now, std::uint64_t end_ticks, bool ends_win
             end.ns = events.end_ns;
             auto content = format::encode_events(events);
             const auto bytes = content.size() + block_overhead;
-            trace_log.is_on = bytes <= allowance_ - sums_.bytes;
+            label_.events = static_cast<std::uint32_t>(
+                std::max(events.events.size(), events.operations.size() / 2));
+            label_.ends_window = ends_window;
+            trace_log.is_on =
+                bytes <= allowance_ - sums_.bytes &&
+                spool_.add_events(std::move(content), format::encode_label(label_), traces_all_);
             if (trace_log.is_on) {
-                label_.events = static_cast<std::uint32_t>(
-                    std::max(events.events.size(), events.operations.size() / 2));
-                label_.ends_window = ends_window;
-                spool_.add_events(std::move(content), format::encode_label(label_));
                 ++label_.part;
                 sums_.bytes += bytes;
                 sums_.traced_events = events_so_far() - events_before_window_;

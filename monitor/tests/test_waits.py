@@ -43,7 +43,7 @@ def test_a_loop_of_polls_is_one_wait_and_stays_within_the_budget(tmp_path):
     run([*mpirun(2), "foamscope", "run", "--", built("testing/scenario"), "poll"], tmp_path)
     top = report(tmp_path)["waits"]["states"][0]
     assert (top["kind"], top["rank"], top["call"], top["culprit"]) == (
-        "late_sender", 0, "MPI_Test", 1)
+        "late_sender", 0, "MPI_Request_get_status", 1)
     assert bytes_by_block_kind(tmp_path)[EVENTS] < 100_000
 
 

@@ -60,5 +60,18 @@ RC_GTEST_PROP(ChannelTable, CountsEachChannelApartUntilItIsFull, (std::uint32_t 
     RC_ASSERT(model.size() == 4096U);
 }
 
+TEST(ChannelTable, MakesRoomFromFreedCommunicatorsAndKeepsTheOthers) {
+    static ChannelTable table;
+    table.reset(1);
+    for (std::uint32_t communicator = 1; communicator <= 1000; ++communicator) {
+        for (std::uint32_t peer = 0; peer < 50; ++peer) {
+            ASSERT_EQ(table.count({0, peer, 0, Channel::Kind::sends})++, communicator - 1);
+            ++table.count({communicator, peer, 0, Channel::Kind::sends});
+            ASSERT_EQ(table.count({communicator, peer, 0, Channel::Kind::sends}), 1U);
+        }
+        table.forget(communicator);
+    }
+}
+
 }  // namespace
 }  // namespace foamscope::intercept

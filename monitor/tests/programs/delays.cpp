@@ -137,6 +137,18 @@ constexpr std::array ways{
         }
         MPI_Barrier(MPI_COMM_WORLD);
         late_send([] { receive(last); }); }},
+    Way{"after a free", "late_sender", "MPI_Recv", [] {
+        if (rank == 0) {
+            MPI_Irecv(&value, 1, MPI_INT, MPI_ANY_SOURCE, 7, reversed, &request);
+        }
+        MPI_Comm unrelated = MPI_COMM_NULL;
+        MPI_Comm_dup(MPI_COMM_WORLD, &unrelated);
+        MPI_Comm_free(&unrelated);
+        if (rank == last) {
+            send(last, reversed);
+        }
+        wait();
+        pair([] { receive(0, reversed); }, [] { send(last, reversed); }); }},
     Way{"probe", "late_sender", "MPI_Probe", [] { late_send([] {
         MPI_Probe(last, 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         receive(last); }); }},

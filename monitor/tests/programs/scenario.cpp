@@ -29,9 +29,9 @@ int poll(int rank) {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Irecv(&rank, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
     for (int done = 0; done == 0;) {
-        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
     }
-    return MPI_SUCCESS;
+    return MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 int write_file(int rank) {
