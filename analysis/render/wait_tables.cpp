@@ -83,25 +83,6 @@ std::string blame(const Report& report, const Waits& waits) {
     return text;
 }
 
-// What happens seldom, such as writing, may lie between the traced steps.
-std::string untraced_note(const Report& report, const Waits& waits) {
-    const double ranks = static_cast<double>(report.profile.ranks.size());
-    const double least_s = 0.05 * report.diagnosis.overview.wall_s.value_or(0);
-    std::vector<std::string> missed;
-    for (std::uint32_t scope = 0; scope < waits.scopes.size(); ++scope) {
-        const auto& self = report.profile.scopes.at(scope).self;
-        if (waits.scopes[scope].critical_path_s == 0 &&
-            (self.compute_s + self.io_s) / ranks > least_s) {
-            missed.push_back(place_of(report, scope) + " (" + report.share(self.total_s() / ranks) +
-                             " of the time)");
-        }
-    }
-    return missed.empty() || !waits.coverage.estimated
-               ? ""
-               : "In the traced steps, the path never ran through " + listed(missed) +
-                     ". If other steps had more of that, these shares and the blame above miss it.";
-}
-
 void add_longest_waits(Report& report, const Waits& waits) {
     Table table{"rllrlr", {"Rank", "Waited in", "State", "For rank", "On host", "Time"}};
     if (report.profile.scopes.size() > 1) {
@@ -191,7 +172,6 @@ void add_critical_path(Report& report) {
     text += scopes.empty() || by_scope.size() < 2 ? "" : " Its longest parts are " + scopes + ".";
     report.heading(report.traced("Critical path"));
     report.say(std::move(text));
-    report.say(untraced_note(report, *waits), Tone::warning);
 }
 
 void add_wait_states(Report& report) {

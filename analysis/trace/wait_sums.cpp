@@ -45,7 +45,36 @@ void fit_calls(const Profile& profile, Waits& waits) {
 }  // namespace
 
 WaitSums::WaitSums(const Profile& profile)
-    : profile_(profile), critical_scopes_s_(std::max<std::size_t>(profile.scopes.size(), 1)) {}
+    : profile_(profile),
+      measured_(std::max<std::size_t>(profile.scopes.size(), 1)),
+      traced_scopes_s_(measured_.size()) {
+    for (const auto& [number, rank] : profile.ranks) {
+        for (std::size_t scope = 0; scope < rank.scopes.size(); ++scope) {
+            const auto& time = rank.scopes[scope];
+            auto& measured = measured_[scope];
+            measured.all_s += time.total_s();
+            if (time.compute_s + time.io_s > measured.most_work_s) {
+                measured.most_work_s = time.compute_s + time.io_s;
+                measured.busiest = number;
+            }
+            if (time.total_s() > 0 && time.mpi_s < measured.least_mpi_s) {
+                measured.least_mpi_s = time.mpi_s;
+                measured.least_waiting = number;
+            }
+        }
+    }
+}
+
+// Writing, and function objects that do their work now and then, can fall between the traced steps.
+bool WaitSums::is_well_traced(std::size_t scope) const {
+    constexpr double least_part = 0.1;
+    double wall_s = 0;
+    if (!profile_.ranks.empty()) {
+        wall_s = profile_.ranks.begin()->second.usage.wall_s;
+    }
+    return scope == 0 ||
+           traced_scopes_s_[scope] * wall_s >= least_part * measured_[scope].all_s * weighted_s_;
+}
 
 // By time and not by count, or one traced step with a long stall would stand for many.
 double WaitSums::weight_of(const Episode& episode, double length_s) {
@@ -68,6 +97,10 @@ double WaitSums::weight_of(const Episode& episode, double length_s) {
 
 void WaitSums::add(const Episode& episode, const Lane& lane, double weight) {
     auto& sums = ranks_[lane.rank];
+    for_each_segment(lane, lane.begin_ns, lane.end_ns, [&](const Segment& segment) {
+        traced_scopes_s_[segment.scope] += weight * segment.length_s();
+        return true;
+    });
     std::vector<Blame> blames;
     std::vector<std::uint16_t> numbers;
     for (const auto& name : episode.names) {
@@ -117,10 +150,8 @@ void WaitSums::add(const Episode& episode) {
         }
     }
     for_each_critical_segment(episode, [&](const Lane& lane, const Segment& segment) {
-        const double time_s = weight * segment.length_s();
-        critical_ranks_s_[lane.rank] += time_s;
-        critical_scopes_s_[segment.scope] += time_s;
-        (segment.call == nullptr ? critical_compute_s_ : critical_mpi_s_) += time_s;
+        critical_s_[{segment.scope, lane.rank}][segment.call == nullptr ? 0 : 1] +=
+            weight * segment.length_s();
     });
 }
 
@@ -134,7 +165,9 @@ std::vector<double> WaitSums::scope_factors(std::uint32_t rank,
         }
     }
     for (std::size_t scope = 0; scope < factors.size(); ++scope) {
-        factors[scope] = factors[scope] > least_s ? measured[scope].mpi_s / factors[scope] : 0;
+        factors[scope] = factors[scope] > least_s && is_well_traced(scope)
+                             ? measured[scope].mpi_s / factors[scope]
+                             : 0;
     }
     return factors;
 }
@@ -167,56 +200,81 @@ void WaitSums::extend_rank(std::uint32_t number, const std::vector<double>& by_c
     const auto& sums = ranks_.at(number);
     const auto& rank = profile_.ranks.at(number);
     const auto factors = scope_factors(number, by_call);
-    double seen_s = 0;
-    for (std::size_t scope = 0; scope < factors.size(); ++scope) {
-        seen_s += factors[scope] > 0 ? rank.scopes[scope].mpi_s : 0;
-    }
-    // Scopes whose calls were never traced are taken to wait as the rank's others do.
-    const double to_all = seen_s > 0 ? rank.usage.time.mpi_s / seen_s : 0;
     auto& own = waits.ranks[number];
+    const auto charge = [&](std::size_t scope, std::uint32_t culprit, std::size_t culprit_scope,
+                            double time_s) {
+        own.wait_s += time_s;
+        waits.scopes[scope].wait_s += time_s;
+        waits.scopes[culprit_scope].caused_s += time_s;
+        if (const auto found = waits.ranks.find(culprit); found != waits.ranks.end()) {
+            found->second.caused_s += time_s;
+        }
+    };
+    std::map<std::pair<std::uint16_t, WaitKind>, double> by_call_s;
     for (const auto& entry : sums.waits_s) {
         const auto& key = entry.first;
         const double time_s =
             key.scope < factors.size() ? entry.second * factors[key.scope] * by_call[key.call] : 0;
-        const auto kind = static_cast<std::size_t>(key.kind);
-        own.wait_s += to_all * time_s;
-        own.kind_s[kind] += to_all * time_s;
-        waits.scopes[key.scope].wait_s += time_s;
-        waits.scopes[key.culprit_scope].caused_s += to_all * time_s;
-        waits.calls[calls_[key.call]].kind_s[kind] += to_all * time_s;
-        if (const auto culprit = waits.ranks.find(key.culprit); culprit != waits.ranks.end()) {
-            culprit->second.caused_s += to_all * time_s;
-        }
+        charge(key.scope, key.culprit, key.culprit_scope, time_s);
+        by_call_s[{key.call, key.kind}] += time_s;
         keep_if_large(waits.states, time_s, [&] {
             return WaitState{key.kind,          number, calls_[key.call], key.scope, key.culprit,
                              key.culprit_scope, time_s};
         });
     }
-    own.wait_s = std::min(own.wait_s, rank.usage.time.mpi_s);
-    for (std::size_t scope = 0; scope < factors.size() && own.wait_s > 0; ++scope) {
-        if (factors[scope] == 0) {
-            waits.scopes[scope].wait_s +=
-                rank.scopes[scope].mpi_s * own.wait_s / rank.usage.time.mpi_s;
+    // Without traces of a scope, the rank with the least MPI time in it is the one that came last.
+    const double traced_s = own.wait_s;
+    for (std::size_t scope = 0; scope < factors.size(); ++scope) {
+        const auto& measured = measured_[scope];
+        if (factors[scope] == 0 && rank.scopes[scope].mpi_s > measured.least_mpi_s) {
+            charge(scope, measured.least_waiting, scope,
+                   rank.scopes[scope].mpi_s - measured.least_mpi_s);
         }
+    }
+    own.wait_s = std::min(own.wait_s, rank.usage.time.mpi_s);
+    if (traced_s <= least_s) {
+        own.kind_s[static_cast<std::size_t>(WaitKind::late_sender)] = own.wait_s;
+        return;
+    }
+    for (const auto& [where, time_s] : by_call_s) {
+        const auto kind = static_cast<std::size_t>(where.second);
+        own.kind_s[kind] += time_s * own.wait_s / traced_s;
+        waits.calls[calls_[where.first]].kind_s[kind] += time_s * own.wait_s / traced_s;
     }
 }
 
 void WaitSums::extend_critical_path(double wall_s, Waits& waits) const {
-    const double factor = wall_s / std::max(critical_compute_s_ + critical_mpi_s_, 1e-12);
-    waits.critical_compute_s = factor * critical_compute_s_;
-    waits.critical_mpi_s = factor * critical_mpi_s_;
-    for (auto& [number, rank] : waits.ranks) {
-        const auto found = critical_ranks_s_.find(number);
-        rank.critical_path_s = found == critical_ranks_s_.end() ? 0 : factor * found->second;
+    auto parts_s = critical_s_;
+    for (auto& [where, times_s] : parts_s) {
+        const auto scope = where.first;
+        const bool counts = is_well_traced(scope) && traced_scopes_s_[scope] > least_s;
+        for (auto& time_s : times_s) {
+            time_s *= counts ? measured_[scope].all_s / traced_scopes_s_[scope] : 0;
+        }
     }
-    for (std::size_t scope = 0; scope < waits.scopes.size(); ++scope) {
-        waits.scopes[scope].critical_path_s = factor * critical_scopes_s_[scope];
+    for (std::uint32_t scope = 0; scope < measured_.size(); ++scope) {
+        if (!is_well_traced(scope)) {
+            parts_s[{scope, measured_[scope].busiest}][0] = measured_[scope].most_work_s;
+        }
+    }
+    double all_s = least_s;
+    for (const auto& [where, times_s] : parts_s) {
+        all_s += times_s[0] + times_s[1];
+    }
+    for (const auto& [where, times_s] : parts_s) {
+        const double time_s = (times_s[0] + times_s[1]) * wall_s / all_s;
+        waits.critical_compute_s += times_s[0] * wall_s / all_s;
+        waits.critical_mpi_s += times_s[1] * wall_s / all_s;
+        waits.scopes[where.first].critical_path_s += time_s;
+        if (const auto rank = waits.ranks.find(where.second); rank != waits.ranks.end()) {
+            rank->second.critical_path_s += time_s;
+        }
     }
 }
 
 Waits WaitSums::extended(double wall_s) const {
     Waits waits;
-    waits.scopes.resize(critical_scopes_s_.size());
+    waits.scopes.resize(measured_.size());
     for (const auto& [number, sums] : ranks_) {
         if (!sums.matched_s.empty() || profile_.ranks.at(number).usage.time.mpi_s == 0) {
             waits.ranks[number];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <string>
 #include <vector>
@@ -41,6 +42,16 @@ private:
         std::map<Key, double> waits_s;
     };
 
+    /// What was measured of a scope all the time, over the ranks that ran it.
+    struct Measured {
+        double all_s = 0;
+        double most_work_s = 0;
+        double least_mpi_s = std::numeric_limits<double>::infinity();
+        std::uint32_t busiest = 0;
+        std::uint32_t least_waiting = 0;
+    };
+
+    [[nodiscard]] bool is_well_traced(std::size_t scope) const;
     [[nodiscard]] double weight_of(const Episode& episode, double length_s);
     void add(const Episode& episode, const Lane& lane, double weight);
     [[nodiscard]] std::vector<double> call_factors() const;
@@ -52,10 +63,10 @@ private:
     const Profile& profile_;
     std::vector<std::string> calls_;
     std::map<std::uint32_t, RankSums> ranks_;
-    std::map<std::uint32_t, double> critical_ranks_s_;
-    std::vector<double> critical_scopes_s_;
-    double critical_compute_s_ = 0;
-    double critical_mpi_s_ = 0;
+    std::vector<Measured> measured_;  ///< By scope, as is the next.
+    std::vector<double> traced_scopes_s_;
+    /// By scope and rank: the path's computing, and its MPI.
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::array<double, 2>> critical_s_;
     std::uint64_t next_window_ = 0;
     TraceCoverage coverage_;
     double traced_s_ = 0;

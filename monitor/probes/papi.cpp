@@ -17,6 +17,8 @@
 #include "comm/intercept/loaded_objects.h"
 #include "monitor/probes/event_set.h"
 
+#include "monitor/core/untrapped.h"
+
 namespace foamscope::monitor {
 namespace {
 
@@ -113,6 +115,7 @@ public:
     }
 
     ~PapiEvents() override {
+        const Untrapped untrapped;  // Stopping works out derived events, which may divide by 0.
         papi_.stop(set_, nullptr);
         papi_.cleanup_eventset(set_);
         papi_.destroy_eventset(&set_);

@@ -99,3 +99,16 @@ def test_a_bad_setting_gives_one_warning_and_the_default(short_case, entry):
     (warning,) = checks.warnings(case.solve())
     assert entry.split()[0] + " must be" in warning
     assert report(case.path)["run"]["complete"]
+
+
+def test_a_scope_that_the_traces_miss_is_judged_from_its_sums(short_case, action):
+    case = short_case("cavity", 2)
+    case.control("endTime 0.5; writeInterval 1000;")
+    case.add_functions(MONITOR, action("nap", "step 86; rank 1; action sleep; seconds 1; meet true;"),
+                       "foamScope { traceBudget 0.01; }")
+    case.solve()
+    found = report(case.path)
+    assert report(case.path, "--steps", "86")["waits"] is None
+    (nap,) = [scope for scope in found["scopes"] if scope["name"] == "nap"]
+    assert nap["wait_s"] == approx(nap["mpi_s"], rel=0.1) and nap["wait_s"] > 0.4
+    assert found["ranks"][1]["caused_s"] > 0.9 and found["ranks"][1]["critical_path_s"] > 0.5

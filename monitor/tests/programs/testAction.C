@@ -2,7 +2,7 @@
 //
 //     type testAction; libs (testAction); step 3; rank 0; action sleep; seconds 1;
 //
-// It first sleeps for `seconds`. Without `rank`, all ranks act.
+// It first sleeps for `seconds`. Without `rank`, all ranks act. With `meet true`, all then meet.
 #include <mpi.h>
 
 #include <chrono>
@@ -25,10 +25,16 @@ public:
 
     bool execute() override {
         const label me = UPstream::myProcNo();
-        if (time_.timeIndex() == dict_.get<label>("step") && dict_.getOrDefault("rank", me) == me) {
+        if (time_.timeIndex() != dict_.get<label>("step")) {
+            return true;
+        }
+        if (dict_.getOrDefault("rank", me) == me) {
             std::this_thread::sleep_for(
                 std::chrono::duration<double>(dict_.getOrDefault<scalar>("seconds", 0)));
             act(dict_.get<word>("action"));
+        }
+        if (dict_.getOrDefault("meet", false)) {
+            UPstream::barrier(UPstream::worldComm);
         }
         return true;
     }
