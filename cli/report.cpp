@@ -76,7 +76,7 @@ void report(const ReportOptions& options) {
         print_problems(diagnosis.profile);
     }
     if (options.html) {
-        const auto page = analysis::render_html(diagnosis, role);
+        const auto page = analysis::render_html(diagnosis, role, options.full);
         write_output(*options.html, [&](std::ostream& out) { out << page; });
         std::cerr << "foamscope: wrote " << analysis::printable(*options.html) << '\n';
     }

@@ -201,46 +201,35 @@ void WaitSums::extend_rank(std::uint32_t number, const std::vector<double>& by_c
     const auto& rank = profile_.ranks.at(number);
     const auto factors = scope_factors(number, by_call);
     auto& own = waits.ranks[number];
-    const auto charge = [&](std::size_t scope, std::uint32_t culprit, std::size_t culprit_scope,
-                            double time_s) {
+    const auto charge = [&](const Key& key, const std::string& call, double time_s) {
         own.wait_s += time_s;
-        waits.scopes[scope].wait_s += time_s;
-        waits.scopes[culprit_scope].caused_s += time_s;
-        if (const auto found = waits.ranks.find(culprit); found != waits.ranks.end()) {
+        own.kind_s[static_cast<std::size_t>(key.kind)] += time_s;
+        waits.scopes[key.scope].wait_s += time_s;
+        waits.scopes[key.culprit_scope].caused_s += time_s;
+        if (const auto found = waits.ranks.find(key.culprit); found != waits.ranks.end()) {
             found->second.caused_s += time_s;
         }
+        keep_if_large(waits.states, time_s, [&] {
+            return WaitState{key.kind,          number, call, key.scope, key.culprit,
+                             key.culprit_scope, time_s};
+        });
     };
-    std::map<std::pair<std::uint16_t, WaitKind>, double> by_call_s;
     for (const auto& entry : sums.waits_s) {
         const auto& key = entry.first;
         const double time_s =
             key.scope < factors.size() ? entry.second * factors[key.scope] * by_call[key.call] : 0;
-        charge(key.scope, key.culprit, key.culprit_scope, time_s);
-        by_call_s[{key.call, key.kind}] += time_s;
-        keep_if_large(waits.states, time_s, [&] {
-            return WaitState{key.kind,          number, calls_[key.call], key.scope, key.culprit,
-                             key.culprit_scope, time_s};
-        });
+        charge(key, calls_[key.call], time_s);
+        waits.calls[calls_[key.call]].kind_s[static_cast<std::size_t>(key.kind)] += time_s;
     }
     // Without traces of a scope, the rank with the least MPI time in it is the one that came last.
-    const double traced_s = own.wait_s;
-    for (std::size_t scope = 0; scope < factors.size(); ++scope) {
+    for (std::uint32_t scope = 0; scope < factors.size(); ++scope) {
         const auto& measured = measured_[scope];
         if (factors[scope] == 0 && rank.scopes[scope].mpi_s > measured.least_mpi_s) {
-            charge(scope, measured.least_waiting, scope,
+            charge({scope, measured.least_waiting, scope, 0, WaitKind::late_sender}, "(not traced)",
                    rank.scopes[scope].mpi_s - measured.least_mpi_s);
         }
     }
     own.wait_s = std::min(own.wait_s, rank.usage.time.mpi_s);
-    if (traced_s <= least_s) {
-        own.kind_s[static_cast<std::size_t>(WaitKind::late_sender)] = own.wait_s;
-        return;
-    }
-    for (const auto& [where, time_s] : by_call_s) {
-        const auto kind = static_cast<std::size_t>(where.second);
-        own.kind_s[kind] += time_s * own.wait_s / traced_s;
-        waits.calls[calls_[where.first]].kind_s[kind] += time_s * own.wait_s / traced_s;
-    }
 }
 
 void WaitSums::extend_critical_path(double wall_s, Waits& waits) const {

@@ -3,9 +3,11 @@
 #include <hwloc.h>
 #include <sched.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <array>
 #include <memory>
+#include <vector>
 
 #include "monitor/core/process.h"
 
@@ -15,9 +17,28 @@ namespace {
 using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
 using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
+// hwloc's plugins find devices, which we do not record, and pull X11 and OpenCL into the solver.
+// Only a variable turns them off. Unlike setenv(), lending a list frees nothing that another thread
+// may be reading, so ours is never freed either.
+int init_without_plugins(hwloc_topology_t* topology) {
+    static std::string no_plugins = "HWLOC_PLUGINS_PATH=";
+    static auto& lent = *new std::vector<char*>;
+    lent = {no_plugins.data()};
+    char** const own = environ;
+    for (char** variable = own; variable != nullptr && *variable != nullptr; ++variable) {
+        lent.push_back(*variable);
+    }
+    lent.push_back(nullptr);
+    environ = lent.data();
+    const int result = hwloc_topology_init(topology);
+    environ = own;
+    return result;
+}
+
 Topology load_topology() {
     hwloc_topology_t raw = nullptr;
-    Topology topology(hwloc_topology_init(&raw) == 0 ? raw : nullptr, hwloc_topology_destroy);
+    const int result = init_without_plugins(&raw);
+    Topology topology(result == 0 ? raw : nullptr, hwloc_topology_destroy);
     if (topology) {
         // That back-end would move the solver's thread over every core.
         hwloc_topology_set_components(raw, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");

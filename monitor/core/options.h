@@ -129,7 +129,7 @@ inline constexpr std::array<Option, 5> option_table{{
     {"counters", "--counters", "FOAMSCOPE_COUNTERS", "default",
      "PAPI events, joined by commas, or off", "off, default or a list of PAPI events",
      option_parsers::counters},
-    {"sampleRate", "--sample-rate", "FOAMSCOPE_SAMPLE_RATE", "100",
+    {"sampleRate", "--sample-rate", "FOAMSCOPE_SAMPLE_RATE", "50",
      "Samples of the program counter in a second; 0 for none",
      "a number of samples in a second, from 0 to 1000", option_parsers::sample_rate},
 }};

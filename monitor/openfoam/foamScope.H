@@ -12,7 +12,7 @@
 //             trace           sampled;    // off | sampled | all
 //             traceBudget     4;          // MiB for each rank
 //             counters        default;    // off | default | (PAPI_TOT_CYC ...)
-//             sampleRate      100;        // Samples of the program counter in a second
+//             sampleRate      50;         // Samples of the program counter in a second
 //         }
 //     }
 //

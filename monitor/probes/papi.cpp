@@ -15,9 +15,8 @@
 #include <vector>
 
 #include "comm/intercept/loaded_objects.h"
-#include "monitor/probes/event_set.h"
-
 #include "monitor/core/untrapped.h"
+#include "monitor/probes/event_set.h"
 
 namespace foamscope::monitor {
 namespace {
@@ -38,7 +37,7 @@ void give_own_environment(void* handle) {
 
 void* load_papi() {
     const std::string built_with = FOAMSCOPE_PAPI_LIBRARY;
-    for (const auto& path : {built_with, built_with.substr(built_with.rfind('/') + 1)}) {
+    for (const auto& path : {built_with, std::string(intercept::file_name_of(built_with))}) {
         if (void* handle = dlmopen(LM_ID_NEWLM, path.c_str(), RTLD_LAZY)) {
             give_own_environment(handle);
             return handle;
@@ -169,7 +168,7 @@ private:
 std::unique_ptr<EventSet> open_papi() {
     // Even two copies of PAPI would compete for the processor's few counters.
     for (const auto& object : intercept::loaded_objects()) {
-        if (object.path.substr(object.path.rfind('/') + 1).starts_with("libpapi")) {
+        if (intercept::file_name_of(object.path).starts_with("libpapi")) {
             throw std::runtime_error("the program uses PAPI itself");
         }
     }

@@ -14,7 +14,7 @@
 namespace foamscope::monitor {
 
 struct ProbeOptions {
-    static constexpr unsigned default_sample_hz = 100;
+    static constexpr unsigned default_sample_hz = 50;
     static constexpr unsigned max_sample_hz = 1000;
 
     bool counts = true;
