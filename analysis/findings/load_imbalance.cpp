@@ -66,10 +66,9 @@ void advise_weights(bool is_cloud, double weight, Proposal& proposal) {
                  : weighted_decomposition("T", "pos(T - average(T))", weight)};
     proposal.advice = fmt::format(
         "Decompose the latest time with `weightField cellWeights;` in system/decomposeParDict, "
-        "where "
-        "the {} together weigh {:.2g} times as much again as the whole mesh, and continue with "
-        "`startFrom latestTime;`. Better still, if the shape allows it, use `method hierarchical;` "
-        "with cuts that all pass through them.",
+        "where the {} together weigh {:.2g} times as much again as the whole mesh, and continue "
+        "with `startFrom latestTime;`. Better still, if the shape allows it, use `method "
+        "hierarchical;` with cuts that all pass through them.",
         is_cloud ? "cells with parcels" : "hot cells", weight);
 }
 
@@ -128,12 +127,10 @@ void advise_other(const Review& review, const Imbalance& found, Proposal& propos
     proposal.advice = fmt::format(
         "Compare the functions of {} with those of another rank.{}",
         backquoted(proposal.change.text),
-        review.steps == 0
-            ? ""
-            : " Then cut the mesh through the costly region: `method hierarchical;` with its cuts "
-              "across it, or a `weightField` that is larger there. Drop any constraint that keeps "
-              "it "
-              "on one rank.");
+        review.steps == 0 ? ""
+                          : " Then cut the mesh through the costly region: `method hierarchical;` "
+                            "with its cuts across it, or a `weightField` that is larger there. "
+                            "Drop any constraint that keeps it on one rank.");
     if (!is_ami) {
         review.allow_for_chance(proposal, 0.2);
     }
@@ -173,8 +170,7 @@ void load_imbalance(Review& review) {
     proposal.gain_s = found.loss_s;
     proposal.basis =
         "The busiest rank's lead over the mean, step by step and phase by phase: what an even "
-        "share "
-        "of the work would save.";
+        "share of the work would save.";
     if (found.cause == Cause::cells) {
         advise_even_cells(review, proposal);
     } else if (found.cause == Cause::refinement) {

@@ -98,8 +98,7 @@ void memory_growth(Review& review) {
     proposal.title = "The run uses more and more memory, and may run out of it.";
     proposal.evidence = fmt::format(
         "Memory rose steadily on {}, beyond what cells and parcels need: on rank {} from {} to {} "
-        "in "
-        "the last {}, or {} a minute.",
+        "in the last {}, or {} a minute.",
         rank_list(proposal.ranks), worst_rank, size_of(worst.from), size_of(worst.to),
         duration(worst.time_s), size_of(ratio(60 * added, worst.time_s)));
     if (proposal.ranks.size() == review.profile.rank_count) {

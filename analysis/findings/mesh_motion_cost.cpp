@@ -27,8 +27,7 @@ void advise_one_update(const format::Entries& pimple, double updates, double cos
                        dictionary("PIMPLE", "moveMeshOuterCorrectors no;")};
     proposal.advice = fmt::format(
         "{}. A prescribed motion stays the same. A body that the flow moves may need the repeats "
-        "to "
-        "stay stable.",
+        "to stay stable.",
         append_to(proposal.change.where, proposal.change.text));
     proposal.gain_s = cost_s * (1 - 1 / updates);
     proposal.basis = fmt::format("One update in each step, in place of {:.1f}.", updates);

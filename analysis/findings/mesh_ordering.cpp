@@ -60,8 +60,7 @@ void mesh_ordering(Review& review) {
     proposal.gain_s = loss * (solver_s + std::max(assembly_s, 0.0) / 3);
     proposal.basis = fmt::format(
         "{} of the linear solvers' computing and {} of the assembly, scaled from shuffled meshes "
-        "of "
-        "this size.",
+        "of this size.",
         share(loss, 1), share(loss, 3));
     const double gain_s = proposal.gain_s;
     if (!review.add(std::move(proposal))) {

@@ -82,6 +82,17 @@ std::size_t add_actions(Report& report, std::vector<const Finding*> findings) {
     return findings.size();
 }
 
+// Without this, a trial that one cost dominates would look healthy for no reason.
+void add_largest_doubt(Report& report) {
+    const auto& found = report.diagnosis.findings.found;
+    const auto doubt = std::find_if(found.begin(), found.end(), [](const Finding& finding) {
+        return finding.details.contains("tentative");
+    });
+    if (doubt != found.end()) {
+        report.say(doubt->title + " Only a longer run can show whether that matters.");
+    }
+}
+
 std::string plain_title(const Phase& phase, bool is_openfoam) {
     if (!is_openfoam) {
         return "Computing";
@@ -229,6 +240,9 @@ void write_for_engineer(Report& report) {
     add_caveats(report);
     const auto all_actions = actions_of(diagnosis);
     const auto actions = add_actions(report, all_actions);
+    if (actions == 0) {
+        add_largest_doubt(report);
+    }
     add_time(report, *cost, actions < most_actions ? 5 : 4);
     report.say(cost_sentence(*cost));
     report.say(cores_sentence(report, *cost));
