@@ -101,6 +101,7 @@ bool is_statically_linked(const fs::path& program) {
     setenv(preload::launched_pid_variable, std::to_string(getpid()).c_str(), 1);
 
     std::vector<char*> arguments;
+    arguments.reserve(options.command.size() + 1);
     for (auto& argument : options.command) {
         arguments.push_back(argument.data());
     }

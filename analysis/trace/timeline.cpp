@@ -43,6 +43,7 @@ std::vector<Stretch> telling(std::vector<Stretch> all) {
         return all;
     }
     std::vector<Stretch> shown;
+    shown.reserve(Timeline::max_ranks);
     for (std::size_t index = 0; index < spread; ++index) {
         shown.push_back(all[index * all.size() / spread]);
     }
@@ -102,10 +103,11 @@ Timeline timeline_of(const Episode& episode, std::uint64_t window,
         auto& spans = timeline.ranks[stretch.lane->rank];
         spans.clear();
         for (const auto& [begin_ns, end_ns, state, scope, call] : coarsened(stretch)) {
-            spans.push_back(
-                {since(begin_ns), since(end_ns), state, scope,
-                 call == nullptr ? "" : episode.names[call->name],
-                 state == Timeline::State::wait ? episode.lanes[call->cause.lane].rank : 0});
+            spans.push_back({since(begin_ns), since(end_ns), state, scope,
+                             call == nullptr ? "" : episode.names[call->name],
+                             call != nullptr && state == Timeline::State::wait
+                                 ? episode.lanes[call->cause.lane].rank
+                                 : 0});
         }
     }
     return timeline;

@@ -69,15 +69,16 @@ bool is_poll(std::string_view name) {
 void find_lanes_waits(Episode& episode, std::uint32_t lane) {
     auto& calls = episode.lanes[lane].calls;
     Need need{.last = {}, .is_known = false};
-    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-        if (call->operations > 0 || !is_poll(episode.names[call->name])) {
-            need = last_need(episode, lane, *call);
+    for (auto left = calls.size(); left > 0; --left) {
+        auto& call = calls[left - 1];
+        if (call.operations > 0 || !is_poll(episode.names[call.name])) {
+            need = last_need(episode, lane, call);
         }
-        call->is_matched = need.is_known;
-        if (need.last.is_known() && episode.at(need.last).begin_ns > call->begin_ns) {
-            call->wait_ns = std::min(episode.at(need.last).begin_ns, call->end_ns) - call->begin_ns;
-            call->wait_kind = need.kind;
-            call->cause = need.last;
+        call.is_matched = need.is_known;
+        if (need.last.is_known() && episode.at(need.last).begin_ns > call.begin_ns) {
+            call.wait_ns = std::min(episode.at(need.last).begin_ns, call.end_ns) - call.begin_ns;
+            call.wait_kind = need.kind;
+            call.cause = need.last;
         }
     }
 }

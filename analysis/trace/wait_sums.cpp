@@ -11,6 +11,19 @@ namespace foamscope::analysis::trace {
 namespace {
 
 constexpr double least_s = 1e-15;
+// MPI time beyond this multiple of what the traces predict is of a kind that they have not seen.
+constexpr double max_surprise = 3;
+
+WaitKind usual_wait_in(std::string_view call) {
+    const auto has = [&](std::string_view part) { return call.find(part) != std::string::npos; };
+    if (has("Wait") || has("Test") || has("ecv") || has("robe")) {
+        return WaitKind::late_sender;
+    }
+    if (has("end")) {
+        return WaitKind::late_receiver;
+    }
+    return has("Bcast") || has("Scatter") ? WaitKind::late_broadcast : WaitKind::collective;
+}
 
 double seconds(std::int64_t nanoseconds) { return static_cast<double>(nanoseconds) * 1e-9; }
 
@@ -28,7 +41,7 @@ void keep_if_large(std::vector<WaitState>& states, double time_s, auto make_stat
 }
 
 // The traces split each scope's time among calls only roughly, and a call's own time is exact.
-void fit_calls(const Profile& profile, Waits& waits) {
+void bound_calls(const Profile& profile, Waits& waits) {
     std::erase_if(waits.calls,
                   [&](const auto& call) { return !profile.calls.contains(call.first); });
     for (const auto& [name, sums] : profile.calls) {
@@ -155,54 +168,66 @@ void WaitSums::add(const Episode& episode) {
     });
 }
 
-std::vector<double> WaitSums::scope_factors(std::uint32_t rank,
-                                            const std::vector<double>& by_call) const {
-    const auto& measured = profile_.ranks.at(rank).scopes;
-    std::vector<double> factors(measured.size());
-    for (const auto& [where, time_s] : ranks_.at(rank).matched_s) {
-        if (where.first < factors.size()) {
-            factors[where.first] += time_s * by_call[where.second];
+std::vector<WaitSums::ScopeFit> WaitSums::fit_scopes(std::uint32_t number,
+                                                     const std::vector<double>& by_call) const {
+    const auto& rank = profile_.ranks.at(number);
+    std::vector<double> traced_s(rank.scopes.size());
+    auto fitted_s = traced_s;
+    for (const auto& [where, time_s] : ranks_.at(number).matched_s) {
+        if (where.first < traced_s.size()) {
+            traced_s[where.first] += time_s;
+            fitted_s[where.first] += time_s * by_call[where.second];
         }
     }
-    for (std::size_t scope = 0; scope < factors.size(); ++scope) {
-        factors[scope] = factors[scope] > least_s && is_well_traced(scope)
-                             ? measured[scope].mpi_s / factors[scope]
-                             : 0;
+    const double most = max_surprise * std::max(rank.usage.wall_s / weighted_s_, 1.0);
+    std::vector<ScopeFit> fits(traced_s.size());
+    for (std::size_t scope = 0; scope < fits.size(); ++scope) {
+        const double measured_s = rank.scopes[scope].mpi_s;
+        const double seen_s = std::min(measured_s, most * traced_s[scope]);
+        fits[scope] = {fitted_s[scope] > least_s ? seen_s / fitted_s[scope] : 0,
+                       measured_s - seen_s};
     }
-    return factors;
+    return fits;
 }
 
 // Iterative proportional fitting. Without it, a call that is made once, such as the last barrier,
 // would count as often as the step that it was traced in.
-std::vector<double> WaitSums::call_factors() const {
-    std::vector<double> factors(calls_.size(), 1);
+WaitSums::Fit WaitSums::fit_calls() const {
+    Fit fit{std::vector<double>(calls_.size(), 1), {}, {}};
     for (int round = 0; round < 12; ++round) {
         std::vector<double> fitted_s(calls_.size());
         for (const auto& [number, sums] : ranks_) {
-            const auto by_scope = scope_factors(number, factors);
+            const auto scopes = fit_scopes(number, fit.by_call);
             for (const auto& [where, time_s] : sums.matched_s) {
                 fitted_s[where.second] +=
-                    where.first < by_scope.size() ? time_s * by_scope[where.first] : 0;
+                    where.first < scopes.size() ? time_s * scopes[where.first].factor : 0;
             }
         }
-        for (std::size_t call = 0; call < calls_.size(); ++call) {
-            const auto measured = profile_.calls.find(calls_[call]);
-            if (measured != profile_.calls.end() && fitted_s[call] > least_s) {
-                factors[call] = std::clamp(measured->second.time_s / fitted_s[call], 1e-6, 1e6);
+        for (const auto& [name, measured] : profile_.calls) {
+            const auto call =
+                static_cast<std::size_t>(std::ranges::find(calls_, name) - calls_.begin());
+            fit.unseen_s[name] = measured.time_s;
+            if (call < calls_.size() && fitted_s[call] > least_s) {
+                fit.unseen_s[name] =
+                    std::max(measured.time_s - fitted_s[call] * fit.by_call[call], 0.0);
+                fit.by_call[call] =
+                    std::clamp(measured.time_s / fitted_s[call], 1e-6, max_surprise);
             }
         }
     }
-    return factors;
+    const auto most =
+        std::ranges::max_element(fit.unseen_s, {}, [](auto& call) { return call.second; });
+    fit.unseen_kind =
+        most == fit.unseen_s.end() ? WaitKind::late_sender : usual_wait_in(most->first);
+    return fit;
 }
 
-void WaitSums::extend_rank(std::uint32_t number, const std::vector<double>& by_call,
-                           Waits& waits) const {
-    const auto& sums = ranks_.at(number);
+double WaitSums::extend_rank(std::uint32_t number, const Fit& fit, Waits& waits) const {
     const auto& rank = profile_.ranks.at(number);
-    const auto factors = scope_factors(number, by_call);
+    const auto scopes = fit_scopes(number, fit.by_call);
     auto& own = waits.ranks[number];
     const auto charge = [&](const Key& key, const std::string& call, double time_s) {
-        own.wait_s += time_s;
+        own.wait_s = std::min(own.wait_s + time_s, rank.usage.time.mpi_s);
         own.kind_s[static_cast<std::size_t>(key.kind)] += time_s;
         waits.scopes[key.scope].wait_s += time_s;
         waits.scopes[key.culprit_scope].caused_s += time_s;
@@ -214,22 +239,26 @@ void WaitSums::extend_rank(std::uint32_t number, const std::vector<double>& by_c
                              key.culprit_scope, time_s};
         });
     };
-    for (const auto& entry : sums.waits_s) {
-        const auto& key = entry.first;
-        const double time_s =
-            key.scope < factors.size() ? entry.second * factors[key.scope] * by_call[key.call] : 0;
+    for (const auto& [key, traced_s] : ranks_.at(number).waits_s) {
+        const double time_s = key.scope < scopes.size()
+                                  ? traced_s * scopes[key.scope].factor * fit.by_call[key.call]
+                                  : 0;
         charge(key, calls_[key.call], time_s);
         waits.calls[calls_[key.call]].kind_s[static_cast<std::size_t>(key.kind)] += time_s;
     }
-    // Without traces of a scope, the rank with the least MPI time in it is the one that came last.
-    for (std::uint32_t scope = 0; scope < factors.size(); ++scope) {
+    // Outside the traces, the rank with the least MPI time in a scope is the one that came last.
+    double unseen_s = 0;
+    for (std::uint32_t scope = 0; scope < scopes.size(); ++scope) {
         const auto& measured = measured_[scope];
-        if (factors[scope] == 0 && rank.scopes[scope].mpi_s > measured.least_mpi_s) {
-            charge({scope, measured.least_waiting, scope, 0, WaitKind::late_sender}, "(not traced)",
-                   rank.scopes[scope].mpi_s - measured.least_mpi_s);
+        const double time_s =
+            std::min(scopes[scope].unseen_s, rank.scopes[scope].mpi_s - measured.least_mpi_s);
+        if (time_s > 0) {
+            charge({scope, measured.least_waiting, scope, 0, fit.unseen_kind}, "(not traced)",
+                   time_s);
+            unseen_s += time_s;
         }
     }
-    own.wait_s = std::min(own.wait_s, rank.usage.time.mpi_s);
+    return unseen_s;
 }
 
 void WaitSums::extend_critical_path(double wall_s, Waits& waits) const {
@@ -270,10 +299,11 @@ Waits WaitSums::extended(double wall_s) const {
         }
     }
     const auto ranks = static_cast<double>(waits.ranks.size());
-    const auto by_call = call_factors();
+    const auto fit = fit_calls();
+    double unseen_wait_s = 0;
     double mean_wall_s = 0;
     for (const auto& [number, rank] : waits.ranks) {
-        extend_rank(number, by_call, waits);
+        unseen_wait_s += extend_rank(number, fit, waits);
         mean_wall_s += profile_.ranks.at(number).usage.wall_s / ranks;
         waits.wait_s += rank.wait_s / ranks;
         for (std::size_t kind = 0; kind < wait_kinds; ++kind) {
@@ -282,7 +312,15 @@ Waits WaitSums::extended(double wall_s) const {
     }
     std::ranges::sort_heap(waits.states, std::greater(), &WaitState::time_s);
     std::erase_if(waits.states, [](const WaitState& state) { return state.time_s == 0; });
-    fit_calls(profile_, waits);
+    double unseen_s = least_s;
+    for (const auto& [name, time_s] : fit.unseen_s) {
+        unseen_s += time_s;
+    }
+    for (const auto& [name, time_s] : fit.unseen_s) {
+        waits.calls[name].kind_s[static_cast<std::size_t>(usual_wait_in(name))] +=
+            unseen_wait_s * time_s / unseen_s;
+    }
+    bound_calls(profile_, waits);
     extend_critical_path(wall_s, waits);
     waits.coverage = coverage_;
     waits.coverage.time_share = mean_wall_s > 0 ? std::min(traced_s_ / mean_wall_s, 1.0) : 0;

@@ -54,10 +54,22 @@ private:
     [[nodiscard]] bool is_well_traced(std::size_t scope) const;
     [[nodiscard]] double weight_of(const Episode& episode, double length_s);
     void add(const Episode& episode, const Lane& lane, double weight);
-    [[nodiscard]] std::vector<double> call_factors() const;
-    [[nodiscard]] std::vector<double> scope_factors(std::uint32_t rank,
-                                                    const std::vector<double>& by_call) const;
-    void extend_rank(std::uint32_t number, const std::vector<double>& by_call, Waits& waits) const;
+    /// What turns the traces' sums into the run's, and what of the run they do not stand for.
+    struct Fit {
+        std::vector<double> by_call;
+        std::map<std::string, double> unseen_s;  ///< By call.
+        WaitKind unseen_kind{};
+    };
+    struct ScopeFit {
+        double factor = 0;
+        double unseen_s = 0;
+    };
+
+    [[nodiscard]] Fit fit_calls() const;
+    [[nodiscard]] std::vector<ScopeFit> fit_scopes(std::uint32_t rank,
+                                                   const std::vector<double>& by_call) const;
+    /// Returns the waiting that it found outside the traces.
+    double extend_rank(std::uint32_t number, const Fit& fit, Waits& waits) const;
     void extend_critical_path(double wall_s, Waits& waits) const;
 
     const Profile& profile_;

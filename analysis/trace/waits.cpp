@@ -22,6 +22,7 @@ class TypicalWindow {
 public:
     explicit TypicalWindow(const Profile& profile) : profile_(profile) {
         std::vector<double> walls_s;
+        walls_s.reserve(profile.series.size());
         for (const auto& step : profile.series) {
             walls_s.push_back(step.wall_s);
         }

@@ -104,7 +104,7 @@ void LoadedObject::for_each_import(const std::function<bool(const char*)>& wants
          {general.subspan(without_symbol), dynamic.relocations(DT_JMPREL, DT_PLTRELSZ)}) {
         for (const auto& relocation : relocations) {
             // Nearly all the time here would go to waiting for symbols and their names.
-            if (constexpr int ahead = 16;
+            if (constexpr std::ptrdiff_t ahead = 16;
                 relocations.data() + relocations.size() - &relocation > 2 * ahead) {
                 __builtin_prefetch(&symbols[ELF64_R_SYM((&relocation + ahead + ahead)->r_info)]);
                 __builtin_prefetch(names +

@@ -35,7 +35,7 @@ struct Ticket {
     }
 };
 
-enum class Stage : std::uint8_t { starts = 1, finishes = 2, both = 3 };
+enum class Stage : std::uint8_t { starts, finishes, both };
 
 struct LoggedOperation {
     Ticket ticket;

@@ -9,8 +9,9 @@ from harness.delays import DRIFT, on_skewed_hosts, run_delays
 def measure(scratch: Path, rounds: int) -> None:
     errors: dict[tuple[str, str], list[float]] = {}
     drifts = []
+    setups = {"one clock": [], "skewed clocks": on_skewed_hosts()}
     for _ in range(rounds):
-        for hosts, wrapper in (("one clock", []), ("skewed clocks", on_skewed_hosts())):
+        for hosts, wrapper in setups.items():
             injected, found = run_delays(scratch, 2, 20, 5, wrapper)
             for delay in injected:
                 reported = sum(state["time_s"] for state in delay.states_in(found)

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 #include <unordered_map>
+#include <utility>
 
 #include "comm/intercept/clock.h"
 #include "comm/intercept/tally.h"
@@ -181,19 +182,18 @@ void Tracer::open_window(std::uint64_t window, std::optional<std::uint64_t> wind
     allowance_ = traces_all_ ? std::numeric_limits<std::uint64_t>::max()
                              : schedule_.allowance(window, windows_left);
     sums_ = {};
-    window_begin_ns_ = part_begin_.ns;
     events_before_window_ = events_so_far();
     set_room();
 }
 
 void Tracer::close_window(const Stamp& now, std::uint64_t end_ticks) {
+    sums_.wall_ns = intercept::elapsed(std::exchange(window_opened_ns_, now.ns), now.ns);
     if (!has_window_) {
         part_begin_ = now;
         part_scope_ = scope_;
         return;
     }
     write_part(now, end_ticks, true);
-    sums_.wall_ns = intercept::elapsed(window_begin_ns_, part_begin_.ns);
     sums_.events = events_so_far() - events_before_window_;
     schedule_.passed(sums_);
 }

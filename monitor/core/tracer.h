@@ -62,7 +62,7 @@ private:
     format::EventsLabel label_;
     std::uint64_t allowance_ = 0;
     TraceSchedule::Window sums_;
-    std::uint64_t window_begin_ns_ = 0;
+    std::uint64_t window_opened_ns_ = 0;
     std::uint64_t events_before_window_ = 0;
     Stamp part_begin_;
     std::uint32_t part_scope_ = 0;

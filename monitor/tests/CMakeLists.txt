@@ -5,7 +5,6 @@ foreach(program delays known_traffic scenario)
     target_link_libraries(${program} PRIVATE foamscope_mpi Threads::Threads)
     foamscope_test_output(${program})
 endforeach()
-target_include_directories(delays PRIVATE ../probes/include)
 target_sources(known_traffic PRIVATE
     programs/known_collectives.cpp programs/known_point_to_point.cpp)
 

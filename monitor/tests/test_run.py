@@ -57,6 +57,8 @@ def test_a_late_rank_shows_as_imbalance(tmp_path):
     assert early["mpi_s"] > 0.9 and late["compute_s"] >= 1
     assert found["mpi"][0]["call"] == "MPI_Barrier"
     assert found["efficiency"]["load_balance"] < 0.75
+    assert early["wait_s"] > 0.9 and late["caused_s"] > 0.9
+    assert found["waits"]["states"][0]["call"] == "MPI_Barrier"
 
 
 def test_bytes_written(tmp_path):

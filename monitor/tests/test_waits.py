@@ -65,7 +65,8 @@ def test_a_late_function_object_is_named_though_the_others_wait_in_the_next_step
     assert top["time_s"] > 0.4
     assert found["trace"]["matched_share"] == 1 and not found["trace"]["estimated"]
     assert bytes_by_block_kind(case.captures)[EVENTS] <= 10 * found["trace"]["events"]
-    assert report(case.path, "--steps", "8:")["ranks"][0]["wait_s"] < found["ranks"][0]["wait_s"] - 0.4
+    later = report(case.path, "--steps", "8:")
+    assert later["ranks"][0]["wait_s"] < found["ranks"][0]["wait_s"] - 0.4
 
 
 def test_a_budget_is_kept_and_spread_over_the_run(short_case):
@@ -78,7 +79,8 @@ def test_a_budget_is_kept_and_spread_over_the_run(short_case):
     assert found["trace"]["estimated"] and found["trace"]["time_share"] < 0.5
     assert found["trace"]["matched_share"] > 0.9
     efficiency = found["efficiency"]
-    assert efficiency["serialisation"] * efficiency["transfer"] == approx(efficiency["communication"])
+    assert efficiency["serialisation"] * efficiency["transfer"] == approx(
+        efficiency["communication"])
     for steps in ("1", "20:200", "201:"):
         assert report(case.path, "--steps", steps)["trace"]["windows"] > 0
 
@@ -104,7 +106,8 @@ def test_a_bad_setting_gives_one_warning_and_the_default(short_case, entry):
 def test_a_scope_that_the_traces_miss_is_judged_from_its_sums(short_case, action):
     case = short_case("cavity", 2)
     case.control("endTime 0.5; writeInterval 1000;")
-    case.add_functions(MONITOR, action("nap", "step 86; rank 1; action sleep; seconds 1; meet true;"),
+    case.add_functions(MONITOR,
+                       action("nap", "step 86; rank 1; action sleep; seconds 1; meet true;"),
                        "foamScope { traceBudget 0.01; }")
     case.solve()
     found = report(case.path)

@@ -142,6 +142,23 @@ TEST(Coverage, CountsOnlyStepsThatAllRanksTracedAndExtendsThem) {
     EXPECT_LT(worst_error_s(run, waits), 1e-9);
 }
 
+TEST(Coverage, TakesALongStallOutsideTheTracesForWaiting) {
+    Simulation run(3, 10 * microsecond);
+    for (int step = 0; step < 20; ++step) {
+        for (std::uint32_t rank = 0; rank < run.size(); ++rank) {
+            run.compute(rank, step == 13 && rank == 1 ? 1000 * millisecond : millisecond);
+        }
+        run.allreduce();
+        run.end_step();
+    }
+    const auto waits = analysed(run, [](std::uint32_t step, std::uint32_t /*rank*/) {
+                           return step % 4 == 0;
+                       }).value();
+    EXPECT_LT(worst_error_s(run, waits), 0.05);
+    EXPECT_NEAR(waits.ranks.at(1).caused_s, 2, 0.1);
+    EXPECT_NEAR(waits.calls.at("MPI_Call").wait_s, 2, 0.1);
+}
+
 TEST(Coverage, KeepsToTheEventLimit) {
     const auto run = pipeline(40);
     const auto waits = analysed(run, everywhere, 70).value();

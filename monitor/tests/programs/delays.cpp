@@ -1,6 +1,5 @@
 // delays MILLISECONDS REPEATS: the last rank comes late to one kind of call after another, each in
 // a scope of its own. For each it prints the wait state to expect, and the delay that it timed.
-#include <foamscope/scope.h>
 #include <mpi.h>
 
 #include <array>
@@ -9,6 +8,8 @@
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "monitor/probes/include/foamscope/scope.h"
 
 namespace {
 
