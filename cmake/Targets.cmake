@@ -12,6 +12,8 @@ function(foamscope_unit_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
     add_executable(${name} ${arg_SOURCES})
     target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main rapidcheck)
+    # The test libraries' templates take longer to optimise than to run.
+    target_compile_options(${name} PRIVATE -O0)
     foamscope_test_output(${name})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20260101" TIMEOUT 300)

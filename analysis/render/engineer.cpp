@@ -77,6 +77,10 @@ std::size_t add_actions(Report& report, std::vector<const Finding*> findings) {
             reason.empty() || (finding == findings.front() &&
                                report.diagnosis.findings.verdict.ends_with(reason.substr(1)));
         action.title = was_said ? finding->action : reason + " " + finding->action;
+        if (finding->change.where.ends_with("decomposeParDict")) {
+            action.title +=
+                " Then run reconstructPar, to keep any results, and decomposePar -force.";
+        }
         report.document.parts.emplace_back(std::move(action));
     }
     return findings.size();

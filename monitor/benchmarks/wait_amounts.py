@@ -4,12 +4,13 @@ from pathlib import Path
 from statistics import median
 
 from harness.delays import DRIFT, on_skewed_hosts, run_delays
+from harness.programs import Argument
 
 
 def measure(scratch: Path, rounds: int) -> None:
     errors: dict[tuple[str, str], list[float]] = {}
     drifts = []
-    setups = {"one clock": [], "skewed clocks": on_skewed_hosts()}
+    setups: dict[str, list[Argument]] = {"one clock": [], "skewed clocks": on_skewed_hosts()}
     for _ in range(rounds):
         for hosts, wrapper in setups.items():
             injected, found = run_delays(scratch, 2, 20, 5, wrapper)

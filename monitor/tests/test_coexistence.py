@@ -166,5 +166,6 @@ def test_the_library_exports_nothing_that_could_shadow_the_solvers(tmp_path):
         table = run(["nm", "-D", "--defined-only", built(f"lib/{name}")], tmp_path).stdout
         return [line.split()[-1] for line in table.splitlines()]
 
-    assert exports("libfoamScope.so") == []
-    assert {name[:4] for name in exports("libfoamscope-preload.so")} == {"MPI_"}
+    own = ["foamscope_enter_scope", "foamscope_leave_scope"]
+    assert exports("libfoamScope.so") == own
+    assert [name for name in exports("libfoamscope-preload.so") if name[:4] != "MPI_"] == own

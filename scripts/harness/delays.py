@@ -14,8 +14,9 @@ def on_skewed_hosts() -> list[Argument]:
     """Gives each rank a host name of its own, and a clock that is ahead and runs fast."""
     script = ('rank=$OMPI_COMM_WORLD_RANK$PMI_RANK; hostname "node$rank" && exec env '
               f'SKEW_TIMES=$rank SKEW_OFFSET_S={OFFSET_S} SKEW_DRIFT={DRIFT} LD_PRELOAD="$0" "$@"')
-    return ["unshare", "--map-root-user", "--uts", "sh", "-c", script,
-            built("testing/libskewed_clock.so")]
+    # MPICH's transport cannot look into /proc of a rank in another user namespace.
+    return ["env", "UCX_POSIX_USE_PROC_LINK=n", "unshare", "--map-root-user", "--uts",
+            "sh", "-c", script, built("testing/libskewed_clock.so")]
 
 
 @dataclass(frozen=True)

@@ -271,7 +271,7 @@ TEST(Sampling, RunsBesideAnotherProfilerAndFloatingPointTraps) {
     std::signal(SIGPROF, count_signal);
     itimerval profiling{{0, 10'000}, {0, 10'000}};
     setitimer(ITIMER_PROF, &profiling, nullptr);
-    Probes probes({});
+    Probes probes({.events = {}, .sample_hz = 1000});
     feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
     spin_in_program(0.1);
     probes.enter_phase(ScopeKind::equation);
