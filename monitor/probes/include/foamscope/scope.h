@@ -27,7 +27,7 @@
 
 /// Measures from here to the end of the block. `name` is a C string, needed only for this line.
 #define FOAMSCOPE_SCOPE(name) \
-    const ::foamscope_v1::Scope FOAMSCOPE_SCOPE_JOIN(foamscopeScope, __LINE__)(name)
+    const ::foamscope_v1::Scope FOAMSCOPE_SCOPE_JOIN(foamscopeScope, __COUNTER__)(name)
 #define FOAMSCOPE_SCOPE_JOIN(a, b) FOAMSCOPE_SCOPE_PASTE(a, b)
 #define FOAMSCOPE_SCOPE_PASTE(a, b) a##b
 
