@@ -26,6 +26,8 @@ def main() -> None:
                        help="also measure this LD_PRELOAD library; may be repeated")
     slow = commands.add_parser("slowdown", help="pitzDaily on 2 ranks, beside OpenFOAM's profiling")
     slow.add_argument("--rounds", type=positive, default=60)
+    slow.add_argument("--turns", action="store_true",
+                      help="run each pair at once, in turns of 50 ms, which cancels most noise")
     counted = commands.add_parser("instructions", help="the same, counted under callgrind")
     for command in (slow, counted):
         command.add_argument("--steps", type=positive, help="stop here, and not at convergence")
@@ -43,7 +45,8 @@ def main() -> None:
                     parser.error(f"{peer}: no such file")
             call_cost.measure(scratch, options.rounds, options.peer)
         elif options.command == "slowdown":
-            slowdown.measure(scratch, options.rounds, options.steps)
+            measure = slowdown.measure_in_turns if options.turns else slowdown.measure
+            measure(scratch, options.rounds, options.steps)
         elif options.command == "instructions":
             instructions.measure(scratch, options.steps)
         elif options.command == "waits":

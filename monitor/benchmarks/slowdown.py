@@ -8,8 +8,10 @@ from statistics import median, quantiles
 from typing import Optional
 
 from harness.cases import MONITOR, Case
+from turns import timed_in_turns
 
 BASELINE = "no tool"
+NOISE = "no tool again (the noise)"
 
 
 def prepare(scratch: Path, steps: Optional[int]) -> dict[str, Case]:
@@ -40,9 +42,15 @@ def interval_of_median(values: list[float], chance: random.Random) -> tuple[floa
     return cuts[0], cuts[-1]
 
 
+def show(name: str, slowdowns: list[float], chance: random.Random) -> None:
+    low, high = interval_of_median(slowdowns, chance)
+    print(f"  {name:26} median {median(slowdowns):+6.1%}   95% interval {low:+.1%} to "
+          f"{high:+.1%}   range {min(slowdowns):+.0%} to {max(slowdowns):+.0%}")
+
+
 def measure(scratch: Path, rounds: int, steps: Optional[int]) -> None:
     cases = prepare(scratch, steps)
-    cases["no tool again (the noise)"] = cases[BASELINE]
+    cases[NOISE] = cases[BASELINE]
     chance = random.Random(1)
     seconds: dict[str, list[float]] = {name: [] for name in cases}
     for _ in range(rounds):
@@ -53,7 +61,22 @@ def measure(scratch: Path, rounds: int, steps: Optional[int]) -> None:
     print(f"Slowdown over {rounds} rounds, each in random order; "
           f"with no tool: {median(baseline):.2f} s ({min(baseline):.2f} to {max(baseline):.2f})")
     for name, values in seconds.items():
-        slowdowns = [value / base - 1 for value, base in zip(values, baseline)]
-        low, high = interval_of_median(slowdowns, chance)
-        print(f"  {name:26} median {median(slowdowns):+6.1%}   95% interval {low:+.1%} to "
-              f"{high:+.1%}   range {min(slowdowns):+.0%} to {max(slowdowns):+.0%}")
+        show(name, [value / base - 1 for value, base in zip(values, baseline)], chance)
+
+
+def measure_in_turns(scratch: Path, rounds: int, steps: Optional[int]) -> None:
+    cases = prepare(scratch, steps)
+    pairs = {"foamscope": cases["foamscope"], NOISE: cases[BASELINE]}
+    slowdowns: dict[str, list[float]] = {name: [] for name in pairs}
+    for number in range(rounds):
+        order = 1 if number % 2 else -1
+        for name, case in pairs.items():
+            fresh = [cases[BASELINE].copy(scratch / "run/0/case"),
+                     case.copy(scratch / "run/1/case")]
+            base, value = timed_in_turns(fresh[::order])[::order]
+            slowdowns[name].append(value / base - 1)
+            shutil.rmtree(scratch / "run")
+
+    print(f"Slowdown over {rounds} rounds, taking turns with a run without a tool")
+    for name, values in slowdowns.items():
+        show(name, values, random.Random(1))
