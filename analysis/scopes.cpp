@@ -110,11 +110,15 @@ std::vector<ScopeRow> scope_tree_of(const Profile& profile) {
     return rows;
 }
 
+std::string scope_label(const Profile& profile, std::uint32_t scope) {
+    return scope < profile.scopes.size() ? label_of(profile.scopes[scope].scope) : "unknown";
+}
+
 std::string path_of(const Profile& profile, std::uint32_t scope) {
+    auto path = scope_label(profile, scope);
     if (scope >= profile.scopes.size()) {
-        return "unknown";
+        return path;
     }
-    auto path = label_of(profile.scopes[scope].scope);
     for (auto above = profile.scopes[scope].scope.parent; above != 0;
          above = profile.scopes[above].scope.parent) {
         path.insert(0, label_of(profile.scopes[above].scope) + " > ");

@@ -31,6 +31,9 @@ std::string_view name_of(format::ScopeKind kind);
 /// "p equation > p solver". They are the capture's text, and may hold anything.
 std::string path_of(const Profile& profile, std::uint32_t scope);
 
+/// The last part of path_of(): "p solver".
+std::string scope_label(const Profile& profile, std::uint32_t scope);
+
 /// Of a kind below format::phase_count; any other is taken for `other`.
 std::string_view phase_id(format::ScopeKind phase);
 std::string_view phase_title(format::ScopeKind phase);

@@ -4,7 +4,7 @@
 #include <array>
 #include <cctype>
 
-#include "analysis/export/scope_label.h"
+#include "analysis/scopes.h"
 
 namespace foamscope::analysis::otf2 {
 namespace {

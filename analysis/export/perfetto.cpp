@@ -6,7 +6,6 @@
 #include <ostream>
 #include <set>
 
-#include "analysis/export/scope_label.h"
 #include "analysis/export/slices.h"
 #include "analysis/render/words.h"
 #include "analysis/scopes.h"

@@ -1,7 +1,6 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "analysis/export/scope_label.h"
 #include "analysis/html/charts.h"
 #include "analysis/render/words.h"
 #include "analysis/scopes.h"

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "analysis/export/scope_label.h"
 #include "analysis/html/charts.h"
 #include "analysis/scopes.h"
 

@@ -5,6 +5,8 @@
 
 #include "format/samples.h"
 
+#include "comm/intercept/loaded_objects.h"
+
 namespace foamscope::monitor {
 namespace {
 
@@ -99,7 +101,7 @@ Claim claim_in_openfoam(std::string_view library, std::string_view name) {
 }  // namespace
 
 Maker maker_of(std::string_view path, std::string_view openfoam_folder) {
-    const auto name = path.substr(path.rfind('/') + 1);
+    const auto name = intercept::file_name_of(path);
     if (mentions(name, "^libmpi. ^libmpi_ ^libmpich ^libmpifort ^libPstream.")) {
         return Maker::mpi;
     }
