@@ -143,7 +143,8 @@ std::string encode_label(const EventsLabel& label) {
     put_varint(out, label.part);
     put_varint(out, label.events);
     put_varint(out, label.quiet_before);
-    put_varint(out, (label.is_step ? 1U : 0U) + (label.ends_window ? 2U : 0U));
+    put_varint(out, (label.is_step ? 1U : 0U) + (label.ends_window ? 2U : 0U) +
+                        (label.ends_run ? 4U : 0U));
     return out;
 }
 
@@ -157,6 +158,7 @@ EventsLabel decode_label(std::string_view bytes) {
     const auto flags = in.varint();
     label.is_step = (flags & 1U) != 0;
     label.ends_window = (flags & 2U) != 0;
+    label.ends_run = (flags & 4U) != 0;
     if (label.window > max_time_ns || label.quiet_before > label.window) {
         throw Malformed("a window's number is out of range");
     }

@@ -85,6 +85,7 @@ struct EventsLabel {
     std::uint32_t quiet_before = 0;
     bool is_step = false;
     bool ends_window = false;  ///< Unset on a window's last block if the budget cut it short.
+    bool ends_run = false;     ///< The rank had no event in any later slice.
 
     bool operator==(const EventsLabel&) const = default;
 };

@@ -24,6 +24,11 @@ public:
                 ++counts_[block->label.window - block->label.quiet_before];
                 --counts_[block->label.window];
             }
+            // Ranks begin their slices at slightly different moments, so they may end in different
+            // ones.
+            if (block->label.ends_run) {
+                ++counts_[block->label.window + 1];
+            }
         }
         std::int64_t sum = 0;
         for (auto& [window, count] : counts_) {

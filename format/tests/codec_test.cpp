@@ -239,6 +239,7 @@ RC_GTEST_PROP(Events, LabelsRoundTripAndFailWhenCut, (std::uint32_t quiet)) {
                             below(max_events + 1),
                             quiet,
                             any<bool>(),
+                            any<bool>(),
                             any<bool>()};
     const auto bytes = encode_label(label);
     RC_ASSERT(decode_label(bytes) == label);

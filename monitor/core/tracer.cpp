@@ -236,6 +236,7 @@ void Tracer::next_slice(std::uint64_t call_begin) {
 
 void Tracer::finish() noexcept {
     if (has_window_ && !label_.is_step) {
+        label_.ends_run = true;
         const auto now = Stamp::now();
         close_window(now, now.ticks);
     }

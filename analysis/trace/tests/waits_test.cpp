@@ -9,6 +9,7 @@
 #include <random>
 
 #include "analysis/load.h"
+#include "analysis/trace/plan.h"
 #include "analysis/trace/tests/simulation.h"
 
 namespace foamscope::analysis {
@@ -177,6 +178,19 @@ TEST(Coverage, TakesTheStartOfAStepThatIsLargerThanTheLimit) {
     const auto waits = analysed(run, everywhere, 200).value();
     EXPECT_NEAR(waits.coverage.time_share, 0.1, 0.01);
     EXPECT_LT(worst_error_s(run, waits), 1e-9);
+}
+
+TEST(Coverage, KeepsASliceThatBeginsAfterAnotherRankHasEnded) {
+    const auto slices_read = [](bool has_ended) {
+        Profile profile;
+        profile.trace_blocks = {
+            {0, 0, 0, {.window = 0, .ends_window = true, .ends_run = has_ended}},
+            {0, 1, 0, {.window = 0, .ends_window = true}},
+            {0, 1, 0, {.window = 1, .ends_window = true, .ends_run = true}}};
+        return trace::plan_episodes(profile, default_event_limit).traced_windows;
+    };
+    EXPECT_EQ(slices_read(true), 2U);
+    EXPECT_EQ(slices_read(false), 1U);
 }
 
 TEST(Coverage, KnowsNothingIfARankHasNoTraces) {

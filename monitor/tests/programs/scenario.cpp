@@ -23,7 +23,7 @@ int late_rank(int rank) {
 
 int poll(int rank) {
     if (rank == 1) {
-        std::this_thread::sleep_for(300ms);
+        std::this_thread::sleep_for(150ms);  // Within the slices that are always traced.
         return MPI_Send(&rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
     }
     MPI_Request request = MPI_REQUEST_NULL;
