@@ -65,6 +65,7 @@ activate_stack() {
     fi
     export PATH=$build_dir/bin:$PATH
     export LD_LIBRARY_PATH=$build_dir/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    export PV_PLUGIN_PATH=$build_dir/lib/paraview${PV_PLUGIN_PATH:+:$PV_PLUGIN_PATH}
     # For #include <foamscope/scope.h>.
     export CPLUS_INCLUDE_PATH=$root/monitor/probes/include${CPLUS_INCLUDE_PATH:+:$CPLUS_INCLUDE_PATH}
     # OpenFOAM looks in $WM_PROJECT_SITE/etc for the dictionary behind "#includeFunc foamScope".

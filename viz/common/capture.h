@@ -1,0 +1,39 @@
+// What the reader and the filter share: a capture, and the moment of it that ParaView asks for.
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <string>
+
+#include "analysis/view/run.h"
+
+class vtkAlgorithm;
+class vtkInformation;
+
+namespace foamscope::viz {
+
+/// view::shared_run, with its progress shown as the algorithm's. Throws as that does.
+std::shared_ptr<const analysis::view::Run> open_run(const std::string& capture,
+                                                    vtkAlgorithm& algorithm);
+
+/// `span` is the property Span: 0 "Whole run", 1 "Per step", 2 "Cumulative". `output` is the
+/// information of an output port; if it asks for no time, the step is the last.
+analysis::view::Moment moment_of(const analysis::view::Run& run, int span, vtkInformation& output);
+
+/// Shows the text, which may come from a capture, in ParaView's Output Messages.
+void show_error(const std::string& text);
+void show_warning(const std::string& text);
+
+/// Runs one pass of the pipeline, and gives VTK's 1 or 0. No exception may reach ParaView.
+template <class Pass>
+int guarded(const Pass& pass) {
+    try {
+        pass();
+        return 1;
+    } catch (const std::exception& error) {
+        show_error(error.what());
+        return 0;
+    }
+}
+
+}  // namespace foamscope::viz

@@ -1,0 +1,1 @@
+set_property(GLOBAL PROPERTY foamscope_python_modules foamscope_layout.py)

@@ -1,0 +1,7 @@
+#include "viz/reader/vtkFoamScopeReader.h"
+
+#include <vtkObjectFactory.h>
+
+vtkStandardNewMacro(vtkFoamScopeReader);
+
+vtkFoamScopeReader::vtkFoamScopeReader() { SetNumberOfInputPorts(0); }
