@@ -13,6 +13,7 @@
 #include "monitor/openfoam/caseFacts.H"
 #include "monitor/openfoam/scopeHooks.H"
 #include "monitor/openfoam/solverHooks.H"
+#include "monitor/openfoam/subdomains.H"
 #include "monitor/openfoam/triggerNames.H"
 
 namespace Foam::foamScopeMonitor {
@@ -107,6 +108,11 @@ foamscope::monitor::Setup Session::agreeOnSetup(const Options& options) {
         } catch (const std::exception& error) {
             setupFailure_ = error.what();
         }
+    }
+    try {
+        describeSubdomains(time_, setup.facts);
+    } catch (const std::exception& error) {
+        setupFailure_ = error.what();
     }
     if (UPstream::parRun()) {
         UPstream::broadcast(reinterpret_cast<char*>(&agreed), sizeof agreed, UPstream::worldComm);

@@ -58,6 +58,23 @@ format::Facts case_facts(const Options& options) {
               {"set.nNonOrthogonalCorrectors", "0"}}}};
 }
 
+// A cube of 1 m, which touches those of the rank's peers.
+format::Section subdomain_of(const Model& model, std::uint32_t rank) {
+    const auto side = model.side();
+    const auto point = [&](double offset) {
+        const auto row = rank / side;
+        const auto layer = row / side;
+        return to_string(rank % side + offset) + " " + to_string(row % side + offset) + " " +
+               to_string(layer + offset);
+    };
+    return {"subdomain",
+            {{"region", ""},
+             {"cells", to_string(model.cells_of(rank, 0))},
+             {"centre", point(0.5)},
+             {"min", point(0)},
+             {"max", point(1)}}};
+}
+
 }  // namespace
 
 std::string host_name(std::uint32_t host) {
@@ -78,6 +95,7 @@ format::Facts first_facts(const Model& model, std::uint32_t rank) {
                           {"cores", to_string(options.cores_per_host)},
                           {"threads", to_string(options.cores_per_host)}}});
     }
+    facts.push_back(subdomain_of(model, rank));
     facts.push_back({"rank",
                      {{"host", host},
                       {"cpus", options.unbound ? "0-" + to_string(options.cores_per_host - 1)

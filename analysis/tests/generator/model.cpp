@@ -80,7 +80,7 @@ const format::Tables& tables() {
 // Ranks fill a box that is about a cube, row by row; its last layer may have gaps.
 Model::Model(const Options& options)
     : options_(options), peers_(options.ranks), loads_(options.ranks), posted_(options.ranks) {
-    const auto side = static_cast<std::uint32_t>(std::lround(std::cbrt(options.ranks)));
+    const auto side = this->side();
     const double faces = std::pow(options.cells, 2.0 / 3);
     const double latency_ns = 1000 * options.latency_us;
     for (std::uint32_t rank = 0; rank < options.ranks; ++rank) {
@@ -101,6 +101,10 @@ Model::Model(const Options& options)
         std::bit_width(std::min(options.ranks, options.ranks_per_host) - 1);
     const double levels_between = std::bit_width(host_of(options.ranks - 1));
     collective_ns_ = completion_ns + latency_ns * (levels_inside / 4 + levels_between);
+}
+
+std::uint32_t Model::side() const {
+    return static_cast<std::uint32_t>(std::lround(std::cbrt(options_.ranks)));
 }
 
 // SplitMix64's finaliser.

@@ -88,6 +88,9 @@ public:
     [[nodiscard]] std::span<const Peer> peers_of(std::uint32_t rank) const { return peers_[rank]; }
     [[nodiscard]] std::uint64_t cells_of(std::uint32_t rank, std::uint32_t step) const;
 
+    /// The ranks fill a box that is so many wide and deep.
+    [[nodiscard]] std::uint32_t side() const;
+
     /// From -1 to 1, and the same whenever it is asked.
     [[nodiscard]] double chance(std::uint64_t a, std::uint64_t b, std::uint64_t c) const;
 
