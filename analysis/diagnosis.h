@@ -20,7 +20,6 @@ struct Diagnosis {
 };
 
 /// Reads the traces from the profile's files, and applies the rules.
-Diagnosis diagnose(Profile profile, std::uint64_t event_limit = default_event_limit,
-                   const Progress& progress = {});
+Diagnosis diagnose(Profile profile, const WaitLimits& limits = {}, const Progress& progress = {});
 
 }  // namespace foamscope::analysis

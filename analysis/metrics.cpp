@@ -119,8 +119,12 @@ Overview overview_of(const Profile& profile) {
 }
 
 std::vector<EquationRow> equations_of(const Profile& profile) {
+    return equations_of(equations_over_ranks(profile));
+}
+
+std::vector<EquationRow> equations_of(const std::map<format::Equation, Solves>& equations) {
     std::map<std::string, std::vector<EquationPart>> by_field;
-    for (const auto& [equation, solves] : equations_over_ranks(profile)) {
+    for (const auto& [equation, solves] : equations) {
         by_field[equation.field].push_back({equation, solves});
     }
     std::vector<EquationRow> rows;

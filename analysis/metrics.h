@@ -47,6 +47,8 @@ struct EquationRow {
 
 /// Costliest first.
 std::vector<EquationRow> equations_of(const Profile& profile);
+/// The same for sums that are over the ranks already.
+std::vector<EquationRow> equations_of(const std::map<format::Equation, Solves>& equations);
 
 /// Costliest first.
 std::vector<std::pair<std::string, CallSums>> calls_of(const Profile& profile);

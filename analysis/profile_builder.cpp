@@ -15,7 +15,11 @@ constexpr std::uint64_t max_record = std::uint64_t{1} << 61U;
 }  // namespace
 
 ProfileBuilder::ProfileBuilder(const Detail& detail, std::optional<std::uint64_t> run_id)
-    : keeps_topology_(detail.topology), run_id_(run_id), selector_(detail.selection) {
+    : keeps_topology_(detail.topology),
+      on_subdomain_(detail.on_subdomain),
+      run_id_(run_id),
+      selector_(detail.selection),
+      sums_(profile_, allowance_, detail.on_steps) {
     profile_.selection = detail.selection;
     if (detail.steps) {
         profile_.steps.emplace();
@@ -106,6 +110,10 @@ void ProfileBuilder::add_section(std::uint32_t rank, format::Section&& section, 
         traced.world_rank =
             static_cast<std::uint32_t>(number_fact(facts, "world_rank").value_or(rank));
         coverage_.add_description(rank);
+    } else if (name == "subdomain") {
+        if (on_subdomain_) {
+            on_subdomain_(rank, entries);
+        }
     } else if (name == "end") {
         coverage_.add_end(rank, entries);
     } else if (known_sections_.emplace(name, entries).second) {

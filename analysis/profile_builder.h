@@ -26,6 +26,9 @@ struct Detail {
     bool topology = false;
     Selection selection = {};
     Progress progress = {};
+    /// These two are shown what a profile does not keep, as it is read.
+    std::function<void(const AddedSteps&)> on_steps = {};
+    std::function<void(std::uint32_t rank, const format::Entries&)> on_subdomain = {};
 };
 
 class ProfileBuilder {
@@ -74,12 +77,13 @@ private:
 
     bool keeps_topology_;
     bool keeps_samples_ = true;
+    decltype(Detail::on_subdomain) on_subdomain_;
     std::optional<std::uint64_t> run_id_;
     Profile profile_;
     Allowance allowance_;
     Coverage coverage_;
     Selector selector_;
-    RecordSums sums_{profile_, allowance_};
+    RecordSums sums_;
     TraceIndex traces_;
     format::Records records_;  ///< Kept for its memory.
     std::set<std::pair<std::string, format::Entries>> known_sections_;

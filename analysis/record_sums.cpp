@@ -159,6 +159,9 @@ void RecordSums::add(const format::Origin& origin, const format::Records& record
     steps_.add(origin, view, row_sums_, picked.steps);
     slices_.add(origin, view, row_sums_, picked.intervals);
     allowance_.note(bytes_in_use() - bytes_before);
+    if (on_steps_ && !picked.steps.runs().empty()) {
+        on_steps_({origin, view, row_sums_, picked.steps, scope_numbers_});
+    }
 
     picked.steps.for_each([&](std::uint32_t row) {
         ++rank.steps;

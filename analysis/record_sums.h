@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "analysis/allowance.h"
@@ -13,9 +15,21 @@
 
 namespace foamscope::analysis {
 
+/// The selected steps of one block, as they are added to the profile.
+struct AddedSteps {
+    const format::Origin& origin;
+    const RecordView& view;
+    const RowSums& sums;
+    const Rows& rows;
+    /// For each scope of the block, its index in Profile::scopes.
+    const std::vector<std::uint32_t>& scope_numbers;
+};
+
 class RecordSums {
 public:
-    RecordSums(Profile& profile, Allowance& allowance) : profile_(profile), allowance_(allowance) {}
+    RecordSums(Profile& profile, Allowance& allowance,
+               std::function<void(const AddedSteps&)> on_steps)
+        : profile_(profile), allowance_(allowance), on_steps_(std::move(on_steps)) {}
 
     /// Makes room for what a block's tables name. Throws format::Malformed.
     void use_tables(std::uint32_t rank, const format::Tables& tables);
@@ -37,6 +51,7 @@ private:
 
     Profile& profile_;
     Allowance& allowance_;
+    std::function<void(const AddedSteps&)> on_steps_;
     std::map<format::Scope, std::uint32_t> known_scopes_;
     std::map<std::uint32_t, Counters> counters_;  ///< By rank, then by the number of the name.
     StepSeries steps_;

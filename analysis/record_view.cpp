@@ -66,6 +66,14 @@ std::span<const format::Column> RecordView::columns(Metric metric) const {
             })};
 }
 
+Values RecordView::column(Metric metric, std::uint32_t subject) const {
+    const format::ColumnKey key{metric, subject};
+    const auto& all = records_.columns;
+    const auto found = std::partition_point(all.begin(), all.end(),
+                                            [&](const auto& column) { return column.key < key; });
+    return found != all.end() && found->key == key ? Values(found->values) : Values();
+}
+
 double RecordView::time_value(std::uint32_t row) const {
     const auto value = std::bit_cast<double>(at(Metric::time_value, row));
     return std::isfinite(value) ? value : 0;
@@ -100,13 +108,7 @@ Usage RecordView::usage(const Rows& rows) const {
 }
 
 Solves RecordView::solves(std::uint32_t equation, const Rows& rows) const {
-    const auto column_of = [&](Metric metric) {
-        const format::ColumnKey key{metric, equation};
-        const auto& all = records_.columns;
-        const auto found = std::partition_point(
-            all.begin(), all.end(), [&](const auto& column) { return column.key < key; });
-        return found != all.end() && found->key == key ? Values(found->values) : Values();
-    };
+    const auto column_of = [&](Metric metric) { return column(metric, equation); };
     const auto solved = column_of(Metric::equation_solves);
     Solves sum{.solves = rows.total(solved), .initial_residual = {}, .final_residual = {}};
     if (sum.solves == 0) {

@@ -7,12 +7,9 @@
 #include <vector>
 
 #include "analysis/profile.h"
+#include "analysis/seconds.h"
 
 namespace foamscope::analysis {
-
-constexpr double seconds(std::uint64_t nanoseconds) {
-    return static_cast<double>(nanoseconds) / 1e9;
-}
 
 /// One value for each row, or none if the column is absent.
 using Values = std::span<const std::uint64_t>;
@@ -65,6 +62,8 @@ public:
     [[nodiscard]] Values column(format::Metric metric) const {
         return own_[static_cast<std::size_t>(metric)];
     }
+    /// For any other.
+    [[nodiscard]] Values column(format::Metric metric, std::uint32_t subject) const;
     [[nodiscard]] std::uint64_t at(format::Metric metric, std::uint32_t row) const {
         return column(metric).empty() ? 0 : column(metric)[row];
     }

@@ -70,13 +70,17 @@ std::vector<Phase> costliest_first(const std::array<Times, format::phase_count>&
 std::string_view name_of(ScopeKind kind) { return kind_names[index_of(kind)].kind; }
 
 std::vector<ScopeRow> scope_tree_of(const Profile& profile) {
-    if (profile.ranks.empty() || profile.scopes.empty()) {
+    return scope_tree_of(profile.scopes, profile.ranks.size());
+}
+
+std::vector<ScopeRow> scope_tree_of(const std::vector<ScopeSums>& scopes, std::size_t rank_count) {
+    if (rank_count == 0 || scopes.empty()) {
         return {};
     }
-    const auto ranks = static_cast<double>(profile.ranks.size());
+    const auto ranks = static_cast<double>(rank_count);
     std::vector<ScopeRow> nodes;
-    nodes.reserve(profile.scopes.size());
-    for (const auto& sums : profile.scopes) {
+    nodes.reserve(scopes.size());
+    for (const auto& sums : scopes) {
         nodes.push_back({sums.scope.name, sums.scope.kind, 0, 0,
                          static_cast<double>(sums.entries) / ranks, sums.self / ranks,
                          static_cast<double>(sums.mpi_calls) / ranks, sums.self / ranks,
@@ -84,7 +88,7 @@ std::vector<ScopeRow> scope_tree_of(const Profile& profile) {
     }
     std::vector<std::vector<std::size_t>> children(nodes.size());
     for (auto index = nodes.size() - 1; index > 0; --index) {
-        const auto parent = profile.scopes[index].scope.parent;
+        const auto parent = scopes[index].scope.parent;
         nodes[parent].time += nodes[index].time;
         nodes[parent].mpi_calls += nodes[index].mpi_calls;
         if (nodes[index].entries > 0 || nodes[index].time.total_s() > 0) {

@@ -24,6 +24,8 @@ struct ScopeRow {
 
 /// Depth first, costliest child first. Scopes that ran only during start-up are left out.
 std::vector<ScopeRow> scope_tree_of(const Profile& profile);
+/// The same for other sums of the profile's scopes, over so many ranks.
+std::vector<ScopeRow> scope_tree_of(const std::vector<ScopeSums>& scopes, std::size_t rank_count);
 
 std::string_view name_of(format::ScopeKind kind);
 

@@ -53,7 +53,7 @@ void export_capture(const ExportOptions& options) {
     profile = load_capture(options.capture, line);
     if (options.csv) {
         diagnosis =
-            analysis::diagnose(std::exchange(profile, {}), analysis::no_event_limit, progress);
+            analysis::diagnose(std::exchange(profile, {}), {analysis::no_event_limit}, progress);
     }
     if (options.perfetto) {
         (*options.perfetto == "-" ? write_output : analysis::fill_file)(

@@ -67,8 +67,9 @@ void report(const ReportOptions& options) {
     auto profile = load_capture(
         options.capture, progress,
         {.steps = options.json && options.per_step, .topology = options.json && options.full});
-    const auto diagnosis = analysis::diagnose(
-        std::move(profile), static_cast<std::uint64_t>(options.trace_events), progress.callback());
+    const auto diagnosis =
+        analysis::diagnose(std::move(profile), {static_cast<std::uint64_t>(options.trace_events)},
+                           progress.callback());
     progress.erase();
 
     // Whoever does not read the report here should still hear of the gaps in it.

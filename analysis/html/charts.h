@@ -117,6 +117,9 @@ std::optional<HeatMap> heat_map_of(const Diagnosis& diagnosis);
 std::optional<Matrix> matrix_of(const Profile& profile);
 std::optional<FlameGraph> flame_graph_of(const Profile& profile);
 
+/// All of them. The result points into `diagnosis`.
+Charts charts_of(const Diagnosis& diagnosis);
+
 /// For the page's scripts. It has no '<', so that no name can end the element around it.
 std::string charts_json(const Charts& charts, const Profile& profile);
 

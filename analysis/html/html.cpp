@@ -19,14 +19,6 @@ using namespace html;
 constexpr std::array<std::pair<Role, std::string_view>, 3> tabs{
     {{Role::engineer, "Engineer"}, {Role::developer, "Developer"}, {Role::hpc, "HPC"}}};
 
-Charts charts_of(const Diagnosis& diagnosis) {
-    const auto& waits = diagnosis.waits;
-    const bool has_timeline =
-        waits && !waits->timeline.ranks.empty() && waits->timeline.length_s > 0;
-    return {step_chart_of(diagnosis), heat_map_of(diagnosis), flame_graph_of(diagnosis.profile),
-            matrix_of(diagnosis.profile), has_timeline ? &waits->timeline : nullptr};
-}
-
 // How many parts come before the charts in a narrow window: all up to the first heading that
 // follows the findings, or the verdict that there are none.
 std::size_t lead_of(const std::vector<document::Part>& parts) {
@@ -54,6 +46,14 @@ std::string panel_for(Role role, bool is_open, const document::Document& report,
 }
 
 }  // namespace
+
+Charts html::charts_of(const Diagnosis& diagnosis) {
+    const auto& waits = diagnosis.waits;
+    const bool has_timeline =
+        waits && !waits->timeline.ranks.empty() && waits->timeline.length_s > 0;
+    return {step_chart_of(diagnosis), heat_map_of(diagnosis), flame_graph_of(diagnosis.profile),
+            matrix_of(diagnosis.profile), has_timeline ? &waits->timeline : nullptr};
+}
 
 std::string render_html(const Diagnosis& diagnosis, Role role, bool full) {
     auto rest = page_template();

@@ -21,7 +21,7 @@ public:
     void add(const Episode& episode);
 
     /// All but the timeline, the efficiencies, and what the coverage says of the reading.
-    [[nodiscard]] Waits extended(double wall_s) const;
+    [[nodiscard]] Waits extended(double wall_s, std::size_t culprits) const;
 
     /// The share of the time that an ideal network would save.
     [[nodiscard]] double transfer_share() const { return lost_s_ / std::max(weighted_s_, 1e-12); }
@@ -53,7 +53,10 @@ private:
 
     [[nodiscard]] bool is_well_traced(std::size_t scope) const;
     [[nodiscard]] double weight_of(const Episode& episode, double length_s);
-    void add(const Episode& episode, const Lane& lane, double weight);
+    void add(const Episode& episode, const Lane& lane, double weight,
+             const std::vector<std::uint16_t>& call_numbers);
+    /// For each of the episode's names, its index in calls_.
+    std::vector<std::uint16_t> number_calls(const Episode& episode);
     /// What turns the traces' sums into the run's, and what of the run they do not stand for.
     struct Fit {
         std::vector<double> by_call;
@@ -69,7 +72,8 @@ private:
     [[nodiscard]] std::vector<ScopeFit> fit_scopes(std::uint32_t rank,
                                                    const std::vector<double>& by_call) const;
     /// Returns the waiting that it found outside the traces.
-    double extend_rank(std::uint32_t number, const Fit& fit, Waits& waits) const;
+    double extend_rank(std::uint32_t number, const Fit& fit, std::size_t culprits,
+                       Waits& waits) const;
     void extend_critical_path(double wall_s, Waits& waits) const;
 
     const Profile& profile_;

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "analysis/metrics.h"
 #include "analysis/render/words.h"
 #include "analysis/trace/episodes.h"
 #include "analysis/trace/timeline.h"
@@ -100,20 +99,19 @@ std::string_view name_of(WaitKind kind) {
     return names[static_cast<std::size_t>(kind)];
 }
 
-std::optional<Waits> analyse_waits(Profile& profile, std::uint64_t event_limit,
-                                   const Progress& progress) {
+std::optional<Waits> analyse_waits(Profile& profile, const Overview& overview,
+                                   const WaitLimits& limits, const Progress& progress) {
     trace::WaitSums sums(profile);
     TypicalWindow typical(profile);
-    const auto reading =
-        trace::for_each_episode(profile, event_limit, progress, [&](const trace::Episode& episode) {
-            sums.add(episode);
-            typical.consider(episode);
-        });
+    const auto reading = trace::for_each_episode(profile, limits.events, progress,
+                                                 [&](const trace::Episode& episode) {
+                                                     sums.add(episode);
+                                                     typical.consider(episode);
+                                                 });
     profile.problems.insert(profile.problems.end(), reading.problems.begin(),
                             reading.problems.end());
 
-    const auto overview = overview_of(profile);
-    auto waits = sums.extended(overview.wall_s.value_or(0));
+    auto waits = sums.extended(overview.wall_s.value_or(0), limits.culprits);
     auto& coverage = waits.coverage;
     if (waits.ranks.empty() || coverage.matched_share < least_matched_share) {
         return std::nullopt;

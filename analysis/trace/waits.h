@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/metrics.h"
 #include "analysis/profile.h"
 #include "analysis/progress.h"
 
@@ -25,6 +26,8 @@ struct RankWaits {
     double wait_s = 0;           ///< The rest of the rank's MPI time is transfer.
     double caused_s = 0;         ///< The waiting of all others that goes back to this rank.
     double critical_path_s = 0;  ///< The part of the critical path that runs here.
+    /// Parts of wait_s by culprit, largest first. Empty unless WaitLimits::culprits asks for them.
+    std::vector<std::pair<std::uint32_t, double>> culprits;
 };
 
 /// One scope, without its children. The first two are sums over ranks.
@@ -107,9 +110,16 @@ struct Waits {
 /// Some 100 bytes of memory each, and 0.4 microseconds.
 inline constexpr std::uint64_t default_event_limit = 4'000'000;
 
-/// Reads at most about `event_limit` events, from windows spread over the run. Empty if no window
-/// was traced on all ranks. Damage that it meets is added to the profile's problems.
-std::optional<Waits> analyse_waits(Profile& profile, std::uint64_t event_limit,
-                                   const Progress& progress);
+struct WaitLimits {
+    /// About so many are read at most, from windows spread over the run.
+    std::uint64_t events = default_event_limit;
+    /// Each rank keeps so many of its largest culprits and, unless this is 0, those it sent to.
+    std::size_t culprits = 0;
+};
+
+/// Empty if no window was traced on all ranks. Damage that it meets is added to the profile's
+/// problems.
+std::optional<Waits> analyse_waits(Profile& profile, const Overview& overview,
+                                   const WaitLimits& limits, const Progress& progress);
 
 }  // namespace foamscope::analysis

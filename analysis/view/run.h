@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "analysis/progress.h"
+#include "analysis/selection.h"
 #include "analysis/view/table.h"
 
 namespace foamscope::analysis {
@@ -30,20 +31,29 @@ struct Moment {
 
 using Point = std::array<double, 3>;
 
+struct Box {
+    Point min{};
+    Point max{};
+};
+
 /// One rank's part of one mesh region, when the recording began.
 struct Subdomain {
     std::uint64_t cells = 0;
-    Point centre{};
+    Point centre{};  ///< The mean of its mesh points. Without cells, it and the bounds are 0.
+    Box bounds{};
 };
 
+using Regions = std::map<std::string, std::vector<std::optional<Subdomain>>>;
+
 struct Graph {
-    /// One for each rank.
+    /// One for each rank. On the mesh, those without cells or geometry lie in a row below it.
     std::vector<Point> centres;
     /// If not, the capture has no geometry, and the ranks are laid out by host.
     bool is_on_the_mesh = false;
     /// One row for each pair of ranks that exchanged messages or waited for each other, over the
     /// whole run. Integers: rank_a < rank_b, between_hosts (0 or 1). Reals: bytes and messages
-    /// (both ways), wait_s (both ways), a_waits_s, b_waits_s.
+    /// (both ways), wait_s (both ways), a_waits_s, b_waits_s. A wait goes to the rank at the
+    /// end of its chain, as in the report.
     Table links;
 };
 
@@ -52,6 +62,8 @@ class Run {
 public:
     /// Takes a case, a capture directory or a capture file. Throws format::CaptureError.
     explicit Run(const std::filesystem::path& capture, const Progress& progress = {});
+    /// Ranks that are not selected keep their rows, as if their records were lost.
+    Run(const std::filesystem::path& capture, const Selection& selection, const Progress& progress);
     ~Run();
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
@@ -63,15 +75,27 @@ public:
     [[nodiscard]] const std::vector<double>& times() const;
     /// The step that a viewer's time stands for; 0 if there are none.
     [[nodiscard]] std::size_t step_at(double time) const;
+    /// The step that holds an entry of Profile::series, which the report's charts count in.
+    [[nodiscard]] std::size_t step_of_entry(std::size_t entry) const;
 
     /// Row r is rank r, even if its records are lost. Integers: rank, host (an index into
     /// hosts()). Texts: host_name. Reals: compute_s, mpi_s, io_s, wait_s, caused_s,
-    /// cost_per_cell_s, cells, parcels, resident_bytes.
+    /// cost_per_cell_s (compute_s / cells), cells, parcels, resident_bytes (the peak).
     [[nodiscard]] Table ranks(Moment moment) const;
+    /// These two have the report's rows, in its order, at every moment. Texts: name, path, kind.
+    /// Integers: depth, parent (a row, or -1). Reals, as means over ranks: time_s, self_s,
+    /// compute_s, mpi_s, io_s, wait_s, entries, mpi_calls.
     [[nodiscard]] Table scopes(Moment moment) const;
+    /// Texts: field, solver. Reals: time_s, mpi_s, solves, iterations, limit_hits,
+    /// initial_residual, final_residual. As in the report, times are means over ranks, but in a
+    /// single step the lowest rank's.
     [[nodiscard]] Table equations(Moment moment) const;
-    /// Row s is step s of times().
+    /// Row s is step s of times(). Integers: index, steps (more than 1 if merged), ranks. Reals:
+    /// time, wall_s, busiest_s, iterations; means over ranks of compute_s, mpi_s, io_s, wait_s and
+    /// each phase (linear_solvers_s...); sums of cells, parcels, resident_bytes, written_bytes.
     [[nodiscard]] Table steps() const;
+    /// Largest gain first. Reals: gain_s. Texts: id, severity, title, action, evidence, advice,
+    /// where, change, basis, roles and ranks (both separated by spaces).
     [[nodiscard]] Table findings() const;
     [[nodiscard]] const Graph& graph() const;
     [[nodiscard]] const Texts& hosts() const;
@@ -80,8 +104,7 @@ public:
     [[nodiscard]] Texts notes(Moment moment) const;
 
     /// By region ("" for the default one), one for each rank. Empty if the capture has no geometry.
-    [[nodiscard]] const std::map<std::string, std::vector<std::optional<Subdomain>>>& regions()
-        const;
+    [[nodiscard]] const Regions& regions() const;
 
 private:
     struct Parts;

@@ -31,7 +31,7 @@ std::optional<Waits> analysed(const Simulation& run,
                       ("waits" + std::to_string(getpid()) + ".fscope");
     run.write(file, is_traced);
     auto profile = load_profile(file);
-    auto waits = analyse_waits(profile, event_limit, {});
+    auto waits = analyse_waits(profile, overview_of(profile), {event_limit}, {});
     std::filesystem::remove(file);
     return waits;
 }
