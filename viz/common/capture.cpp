@@ -8,13 +8,27 @@
 #include <algorithm>
 #include <limits>
 
+#include "format/location.h"
+
 namespace foamscope::viz {
 
 namespace view = analysis::view;
 
+std::filesystem::path whole_capture(const std::filesystem::path& chosen) {
+    const auto own = format::find_capture(chosen);
+    if (!own.run_id || !format::has_capture_extension(chosen) || is_directory(chosen)) {
+        return chosen;
+    }
+    const auto all = format::find_capture(absolute(chosen).parent_path());
+    const bool is_one_run = std::ranges::all_of(all.files, [&](const auto& file) {
+        return format::find_capture(file).run_id.value_or(*own.run_id) == *own.run_id;
+    });
+    return is_one_run && all.files.size() > 1 ? all.path : chosen;
+}
+
 std::shared_ptr<const view::Run> open_run(const std::string& capture, vtkAlgorithm& algorithm) {
     std::string shown;
-    return view::shared_run(capture, [&](std::string_view task, double done) {
+    return view::shared_run(whole_capture(capture), [&](std::string_view task, double done) {
         if (task != shown) {
             shown = task;
             algorithm.SetProgressText(shown.c_str());

@@ -12,7 +12,11 @@ class vtkInformation;
 
 namespace foamscope::viz {
 
-/// view::shared_run, with its progress shown as the algorithm's. Throws as that does.
+/// File > Open picks a file, but a capture has one for each host. So a file stands for its
+/// directory, if the others there are of the same run. Throws format::CaptureError.
+std::filesystem::path whole_capture(const std::filesystem::path& chosen);
+
+/// view::shared_run of the whole_capture, with its progress shown as the algorithm's.
 std::shared_ptr<const analysis::view::Run> open_run(const std::string& capture,
                                                     vtkAlgorithm& algorithm);
 
