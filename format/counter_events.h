@@ -20,10 +20,6 @@ inline constexpr std::array<std::string_view, 5> cache_miss_events{
 /// Not PAPI_FP_INS: a vector instruction is several operations.
 inline constexpr std::array<std::string_view, 2> flop_events{"PAPI_DP_OPS", "PAPI_FP_OPS"};
 
-/// For a machine without hardware counters.
-inline constexpr std::array<std::string_view, 2> software_events{"perf::TASK-CLOCK",
-                                                                 "perf::PAGE-FAULTS"};
-
 /// Whether the processor counts it. The kernel's own events have many aliases, in either case.
 constexpr bool is_hardware_event(std::string_view name) {
     const auto mentions = [name](std::string_view word) {

@@ -32,9 +32,26 @@ public:
     Records take();
 
 private:
+    static constexpr std::uint32_t none = UINT32_MAX;
+
+    struct Known {
+        ColumnKey key;
+        std::uint32_t next = none;  ///< The column of the cell that last followed one of these.
+    };
+    struct Entry {
+        std::uint32_t column = 0;
+        std::uint32_t row = 0;
+        std::uint64_t value = 0;
+    };
+
+    /// Opens the column if it is new; none if there is no room for that.
+    std::uint32_t column_after(std::uint32_t previous, const ColumnKey& key);
+
     std::uint64_t first_ = 0;
     std::uint32_t count_ = 0;
-    std::map<ColumnKey, std::vector<std::uint64_t>> columns_;
+    std::vector<Known> columns_;
+    std::map<ColumnKey, std::uint32_t> numbers_;
+    std::vector<Entry> entries_;
 };
 
 }  // namespace foamscope::format

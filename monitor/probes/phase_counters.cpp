@@ -81,9 +81,8 @@ void PhaseCounters::add_defaults() {
     }
     if (!cause.empty()) {
         note_missing(default_events, cause);
-        for (const auto name : format::software_events) {
-            add(std::string(name));
-        }
+        // Not page faults: OpenFOAM has a thousand in a small step, and each would cost more.
+        add("perf::TASK-CLOCK");
         return;
     }
     note_missing("instructions", add_first_of(format::instruction_events));
