@@ -62,12 +62,12 @@ Session* Session::current() noexcept { return intercept::on_owner_thread() ? rec
 Session::Session(const Time& runTime, const Options& options)
     : time_(runTime),
       mpiMatches_(UPstream::parRun() && intercept::mpi_matches_build()),
-      monitor_(agreeOnSetup(options)),
+      monitor_(prepare(options)),
       lastTimeIndex_(runTime.timeIndex()) {
     if (!setupFailure_.empty()) {
         monitor_.fail(setupFailure_.c_str());
     }
-    monitor_.attempt([this] { installHooks(); });
+    monitor_.attempt([this] { requireMpiHooks(); });
     recording = this;
     allRanksSeeTriggers_ = returnReduceAnd(rebinder_ && hasBoundTriggers(*rebinder_));
     if (UPstream::master() && !monitor_.warning().empty()) {
@@ -133,6 +133,20 @@ foamscope::monitor::Setup Session::agreeOnSetup(const Options& options) {
     return setup;
 }
 
+// The hooks pass their calls on until there is a monitor. Installing them first fills the time that
+// the kernel needs before it can count.
+foamscope::monitor::Setup Session::prepare(const Options& options) {
+    try {
+        foamscope::monitor::Probes::warm_up(options.probes);
+        if (mpiMatches_ || !UPstream::parRun()) {
+            installHooks();
+        }
+    } catch (const std::exception& error) {
+        setupFailure_ = error.what();
+    }
+    return agreeOnSetup(options);
+}
+
 void Session::installHooks() {
     auto hooks = foamscope::monitor::io_hooks();
     const auto add = [&hooks](const std::vector<intercept::Hook>& more) {
@@ -141,18 +155,19 @@ void Session::installHooks() {
     add(scopeHooks());
     add(solverHooks());
     if (UPstream::parRun()) {
-        // Without the wrappers all waiting would pass for computing: better no figure than that.
-        if (!mpiMatches_) {
-            monitor_.finish(format::end_reason::failed);
-            throw std::runtime_error("the solver uses " + intercept::mpi_library_version() +
-                                     ", and libfoamScope was built for another MPI");
-        }
         add(intercept::mpi_hooks());
     }
     rebinder_.emplace(std::move(hooks), foamscope::monitor::is_monitored_object, meshUpdateHook);
-    if (UPstream::parRun() && !rebinder_->has_bound("MPI_Allreduce")) {
+}
+
+// Without the wrappers all waiting would pass for computing: better no figure than that.
+void Session::requireMpiHooks() {
+    if (UPstream::parRun() && !(rebinder_ && rebinder_->has_bound("MPI_Allreduce"))) {
         monitor_.finish(format::end_reason::failed);
-        throw std::runtime_error("this solver's MPI calls cannot be rebound");
+        throw std::runtime_error(mpiMatches_
+                                     ? "this solver's MPI calls cannot be rebound"
+                                     : "the solver uses " + intercept::mpi_library_version() +
+                                           ", and libfoamScope was built for another MPI");
     }
 }
 

@@ -39,8 +39,10 @@ public:
     void librariesChanged();
 
 private:
+    foamscope::monitor::Setup prepare(const Options& options);
     foamscope::monitor::Setup agreeOnSetup(const Options& options);
     void installHooks();
+    void requireMpiHooks();
     void closeStep();
     void endTogether();
     std::string firstFailureOfAnyRank();
@@ -50,8 +52,8 @@ private:
     fileName directory_;
     std::string setupFailure_;
     bool mpiMatches_;
-    foamscope::monitor::Monitor monitor_;
     std::optional<foamscope::intercept::Rebinder> rebinder_;
+    foamscope::monitor::Monitor monitor_;
 
     label lastTimeIndex_;
     //- The triggers around all objects' execute() and end(), while they are open

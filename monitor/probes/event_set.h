@@ -25,6 +25,10 @@ public:
     virtual bool read(std::span<long long> totals) noexcept = 0;
 };
 
+/// The first event on a machine makes the kernel sleep for 10 to 30 ms, until all processors know
+/// of it. This has another thread do that, once.
+void wake_kernels_counting();
+
 /// PAPI's, for the calling thread. Throws std::runtime_error with the cause if there is none.
 std::unique_ptr<EventSet> open_papi();
 

@@ -12,6 +12,7 @@
 #include <csignal>
 #include <fstream>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 #include "comm/intercept/loaded_objects.h"
@@ -78,32 +79,6 @@ bool kernel_forbids_counting() {
     return level > 2;
 }
 
-// The first event on a machine makes the kernel sleep for 10 to 30 ms, until all processors know
-// of it. Another thread can do that while PAPI loads.
-void wake_kernels_counting() {
-    const auto open_an_event = [](void* /*unused*/) -> void* {
-        perf_event_attr event{};
-        event.size = sizeof event;
-        event.type = PERF_TYPE_SOFTWARE;
-        event.disabled = event.exclude_kernel = 1;
-        const auto descriptor =
-            syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-        if (descriptor >= 0) {
-            close(static_cast<int>(descriptor));
-        }
-        return nullptr;
-    };
-    sigset_t all{};
-    sigset_t mask{};
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &mask);
-    if (pthread_t thread{}; pthread_create(&thread, nullptr, open_an_event, nullptr) == 0) {
-        pthread_detach(thread);
-        sched_yield();
-    }
-    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
-}
-
 class PapiEvents final : public EventSet {
 public:
     PapiEvents() {
@@ -164,6 +139,33 @@ private:
 };
 
 }  // namespace
+
+void wake_kernels_counting() {
+    if (static bool is_awake = false; std::exchange(is_awake, true)) {
+        return;
+    }
+    const auto open_an_event = [](void* /*unused*/) -> void* {
+        perf_event_attr event{};
+        event.size = sizeof event;
+        event.type = PERF_TYPE_SOFTWARE;
+        event.disabled = event.exclude_kernel = 1;
+        const auto descriptor =
+            syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+        if (descriptor >= 0) {
+            close(static_cast<int>(descriptor));
+        }
+        return nullptr;
+    };
+    sigset_t all{};
+    sigset_t mask{};
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    if (pthread_t thread{}; pthread_create(&thread, nullptr, open_an_event, nullptr) == 0) {
+        pthread_detach(thread);
+        sched_yield();
+    }
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+}
 
 std::unique_ptr<EventSet> open_papi() {
     // Even two copies of PAPI would compete for the processor's few counters.

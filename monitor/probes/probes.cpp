@@ -66,6 +66,14 @@ struct Probes::Parts {
     [[nodiscard]] bool is_in_child() const { return forks != forks_before; }
 };
 
+void Probes::warm_up([[maybe_unused]] const ProbeOptions& options) {
+#ifdef FOAMSCOPE_PAPI_LIBRARY
+    if (options.counts) {
+        wake_kernels_counting();
+    }
+#endif
+}
+
 Probes::Probes(const ProbeOptions& options) : parts_(std::make_unique<Parts>()) {
     [[maybe_unused]] static const int registered =
         pthread_atfork(nullptr, nullptr, [] { ++forks; });

@@ -26,6 +26,9 @@ struct ProbeOptions {
 /// time.
 class Probes {
 public:
+    /// Optional. Called some milliseconds before the constructor, it makes that quicker.
+    static void warm_up(const ProbeOptions& options);
+
     /// Called with floating-point traps off; the other functions are not.
     explicit Probes(const ProbeOptions& options);
     ~Probes();
