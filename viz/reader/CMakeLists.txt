@@ -1,2 +1,3 @@
-target_sources(foamscope_viz PRIVATE vtkFoamScopeReader.cpp)
+target_sources(foamscope_viz PRIVATE
+    case.cpp drawing.cpp shapes.cpp sizes.cpp vtkFoamScopeReader.cpp)
 foamscope_proxy(vtkFoamScopeReader.h reader.xml)
