@@ -9,15 +9,19 @@ packages_for() {
         ;;
     build) echo "$(packages_for analyzer)" libhwloc-dev libpapi-dev libdw-dev ;;
     openmpi) echo libopenmpi-dev openmpi-bin ;;
+    paraview)
+        echo paraview paraview-dev python3-paraview qtbase5-dev libqt5opengl5-dev libgl1-mesa-dri \
+            xvfb xauth
+        ;;
     test)
         echo libgtest-dev libgmock-dev librapidcheck-dev gfortran m4 time ccache otf2-tools \
             clang libclang-rt-dev python3-pytest python3-zstandard python3-xxhash util-linux mount \
-            iproute2 cmark-gfm chromium chromium-driver python3-selenium
+            iproute2 cmark-gfm chromium chromium-driver python3-selenium "$(packages_for paraview)"
         ;;
     # From version 21 on, clang-tidy leaves the system's headers out, and so takes a third of the time.
     lint) echo git clang-format 'clang-tidy-22|clang-tidy' shellcheck flake8 mypy eslint ;;
     benchmark) echo python3 eztrace libeztrace-dev valgrind ;;
-    *) die "nothing is known about setting up '$1'; choose analyzer, build, test, lint or benchmark" ;;
+    *) die "nothing is known about setting up '$1'; choose analyzer, build, paraview, test, lint or benchmark" ;;
     esac
 }
 
@@ -48,5 +52,6 @@ install_packages() {
         [[ ${missing[package]} != *"|"* ]] || missing[package]=$(first_available "${missing[package]}")
     done
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -y -q --no-install-recommends "${missing[@]}" >&2
+        apt-get install -y -q --no-install-recommends --no-remove "${missing[@]}" >&2 ||
+        die "apt-get could not install the packages; its message above says why"
 }

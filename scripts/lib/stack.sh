@@ -36,6 +36,11 @@ select_stack() {
     build_dir=$root/build/$stack
 }
 
+# ON if the stack's build was last asked for the ParaView plugin, and otherwise OFF.
+plugin_setting() {
+    if grep -qs '^FOAMSCOPE_PARAVIEW:.*=ON$' "$build_dir/CMakeCache.txt"; then echo ON; else echo OFF; fi
+}
+
 activate_private_openfoam() {
     # shellcheck source=/dev/null
     CONDA_PREFIX=$stack_prefix source "$stack_prefix/etc/conda/activate.d/openfoam_activate.sh"
