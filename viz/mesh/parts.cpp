@@ -1,0 +1,162 @@
+#include "viz/mesh/parts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <set>
+#include <string_view>
+#include <utility>
+
+#include "viz/mesh/error.h"
+
+namespace foamscope::mesh {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> directories_in(const fs::path& folder) {
+    std::vector<std::string> names;
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+        if (entry.is_directory(ignored)) {
+            names.push_back(entry.path().filename());
+        }
+    }
+    return names;
+}
+
+// Takes `prefix` and a number off the front of the text.
+bool take(std::string_view& text, std::string_view prefix, std::uint32_t& number) {
+    if (!text.starts_with(prefix)) {
+        return false;
+    }
+    const auto [end, error] =
+        std::from_chars(text.data() + prefix.size(), text.data() + text.size(), number);
+    if (error == std::errc()) {
+        text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+    }
+    return error == std::errc();
+}
+
+bool parse_folder(std::string_view name, Folder& folder) {
+    if (take(name, "processor", folder.first)) {
+        folder.last = folder.first;
+        return name.empty();
+    }
+    if (!take(name, "processors", folder.collated_ranks) || folder.collated_ranks == 0) {
+        return false;
+    }
+    folder.last = folder.collated_ranks - 1;
+    return name.empty() || (take(name, "_", folder.first) && take(name, "-", folder.last) &&
+                            name.empty() && folder.first <= folder.last);
+}
+
+std::optional<fs::path> stored(const fs::path& file) {
+    for (const auto& path : {file, fs::path(file).concat(".gz")}) {
+        std::error_code ignored;
+        if (fs::exists(path, ignored)) {
+            return path;
+        }
+    }
+    return std::nullopt;
+}
+
+bool holds(const Folder& folder, std::uint32_t rank) {
+    return folder.first <= rank && rank <= folder.last;
+}
+
+}  // namespace
+
+std::optional<double> time_of(const std::string& name) {
+    double time = 0;
+    const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), time);
+    return error == std::errc() && end == name.data() + name.size() && std::isfinite(time)
+               ? std::optional(time)
+               : std::nullopt;
+}
+
+std::vector<Folder> processor_folders(const fs::path& case_path) {
+    std::vector<Folder> folders;
+    for (const auto& name : directories_in(case_path)) {
+        if (Folder folder{case_path / name}; parse_folder(name, folder)) {
+            folders.push_back(std::move(folder));
+        }
+    }
+    std::ranges::sort(folders, {}, [](const Folder& folder) {
+        return std::pair(folder.collated_ranks == 0, folder.first);
+    });
+    return folders;
+}
+
+Parts::Parts(std::vector<Folder> folders) : folders_(std::move(folders)) {
+    for (const auto& folder : folders_) {
+        if (folder.first == 0) {
+            first_folders_.push_back(folder);
+        }
+    }
+}
+
+Parts Parts::whole(const fs::path& case_path) { return Parts({Folder{case_path}}); }
+
+Instances Parts::times() const {
+    Instances times;
+    for (const auto& folder : first_folders_) {
+        for (const auto& name : directories_in(folder.path)) {
+            if (const auto time = time_of(name)) {
+                times.push_back({name, *time});
+            }
+        }
+    }
+    std::ranges::sort(times, {}, &Instance::time);
+    return times;
+}
+
+std::vector<std::string> Parts::regions() const {
+    std::set<std::string> names{""};
+    for (const auto& folder : first_folders_) {
+        const auto found = directories_in(folder.path / "constant");
+        names.insert(found.begin(), found.end());
+    }
+    std::erase_if(names, [&](const auto& name) { return !has(0, Instance().file(name, "faces")); });
+    return {names.begin(), names.end()};
+}
+
+Instance Parts::latest(const Instances& times, double until, const std::string& region,
+                       const std::string& object) const {
+    const auto found = std::find_if(times.rbegin(), times.rend(), [&](const Instance& instance) {
+        return instance.time <= until && has(0, instance.file(region, object));
+    });
+    return found == times.rend() ? Instance() : *found;
+}
+
+bool Parts::has(std::uint32_t rank, const fs::path& file) const {
+    return std::ranges::any_of(rank == 0 ? first_folders_ : folders_, [&](const Folder& folder) {
+        return holds(folder, rank) && stored(folder.path / file);
+    });
+}
+
+FoamFile Parts::open(std::uint32_t rank, const fs::path& file) {
+    auto missing = fs::path(fmt::format("processor{}", rank)) / file;
+    for (const auto& folder : folders_) {
+        if (!holds(folder, rank)) {
+            continue;
+        }
+        missing = folder.path / file;
+        const auto path = stored(missing);
+        if (path && folder.collated_ranks == 0) {
+            return FoamFile(*path);
+        }
+        if (path) {
+            auto& shares = shares_[*path];
+            if (shares.empty()) {
+                shares = FoamFile(*path).shares(std::size_t{folder.last} - folder.first + 1);
+            }
+            return {*path, shares.at(rank - folder.first)};
+        }
+    }
+    throw MeshError(missing.string() + ": no such file");
+}
+
+}  // namespace foamscope::mesh
