@@ -50,6 +50,13 @@ def test_every_communicating_call_that_openfoam_imports_is_wrapped(tmp_path):
     assert [name for name in set(imports) - table_of_calls() if not local.search(name)] == []
 
 
+def test_a_forked_child_ends_in_order_and_adds_nothing(tmp_path):
+    scenario("fork", tmp_path, record=["foamscope", "run", "--trace", "all", "--"])
+    found = report(tmp_path)
+    assert [scope["name"] for scope in found["scopes"]] == ["run", "parent"]
+    assert found["run"]["complete"] and found["problems"] == []
+
+
 def test_a_late_rank_shows_as_imbalance(tmp_path):
     scenario("late-rank", tmp_path)
     found = report(tmp_path)

@@ -1,11 +1,13 @@
 #include "monitor/core/spool.h"
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <numeric>
+#include <sstream>
 
 #include "format/scanner.h"
 #include "format/tests/support.h"
@@ -107,6 +109,32 @@ TEST_F(SpoolTest, GivesUpOnADiskThatNeverAnswers) {
     }
     spool.finish("finished");
     EXPECT_THAT(spool.failure(), ::testing::HasSubstr("does not answer"));
+}
+
+TEST_F(SpoolTest, DropsEventsAndKeepsRecordsWhileTheDiskIsBehind) {
+    const auto pipe = scratch.path() / "pipe";
+    ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+    Spool spool(pipe, {}, 1h);
+    int accepted = 0;
+    for (int block = 0; block < 100; ++block) {
+        accepted += spool.add_events(std::string(1U << 18U, 'e'), "label", false) ? 1 : 0;
+    }
+    EXPECT_GT(accepted, 0);
+    EXPECT_LT(accepted, 10);
+    add(spool, 7);
+
+    const int reader = open(pipe.c_str(), O_RDWR | O_NONBLOCK);
+    spool.finish("finished");
+    std::string bytes(1U << 16U, '\0');
+    const auto size = ::read(reader, bytes.data(), bytes.size());
+    close(reader);
+    ASSERT_GT(size, 0);
+    std::istringstream in(bytes.substr(0, static_cast<std::size_t>(size)));
+    std::map<format::BlockKind, int> blocks;
+    format::scan_blocks(in, [&](const format::Block& block) { ++blocks[block.kind]; });
+    EXPECT_EQ(blocks[format::BlockKind::events], accepted);
+    EXPECT_EQ(blocks[format::BlockKind::records], 1);
+    EXPECT_EQ(spool.failure(), "");
 }
 
 }  // namespace

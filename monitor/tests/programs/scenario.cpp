@@ -1,13 +1,18 @@
 // Small MPI programs, chosen by the first argument.
 #include <mpi.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "monitor/probes/include/foamscope/scope.h"
 
 namespace {
 
@@ -76,6 +81,21 @@ int make_bad_calls(int rank) {
     return both_fail ? 7 : 0;
 }
 
+// The child has no writer, and makes more events than could wait for one.
+int fork_a_child(int /*rank*/) {
+    FOAMSCOPE_SCOPE("parent");
+    const pid_t child = fork();
+    if (child == 0) {
+        for (int round = 0; round < 1'000'000; ++round) {
+            FOAMSCOPE_SCOPE("child");
+        }
+        std::exit(0);
+    }
+    int status = 1;
+    waitpid(child, &status, 0);
+    return status == 0 ? MPI_Barrier(MPI_COMM_WORLD) : 1;
+}
+
 int abort_run(int /*rank*/) {
     MPI_Barrier(MPI_COMM_WORLD);
     return MPI_Abort(MPI_COMM_WORLD, 3);
@@ -100,6 +120,7 @@ int main(int argc, char** argv) {
                                                         {"threads", call_from_threads},
                                                         {"many", post_many_requests},
                                                         {"bad-calls", make_bad_calls},
+                                                        {"fork", fork_a_child},
                                                         {"abort", abort_run},
                                                         {"killed", get_killed}};
     const auto scenario = scenarios.find(argc > 1 ? argv[1] : "");
