@@ -2,9 +2,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <sstream>
+#include <tuple>
 
 #include "analysis/export/perfetto.h"
 #include "analysis/html/html.h"
@@ -14,6 +16,7 @@
 #include "analysis/render/roles.h"
 #include "analysis/render/terminal.h"
 #include "analysis/tests/fuzz_input.h"
+#include "analysis/view/run.h"
 #include "format/location.h"
 
 namespace {
@@ -51,6 +54,21 @@ void render(const analysis::Diagnosis& diagnosis, Role role, bool full) {
     analysis::render_terminal(document, {.colour = full, .unicode = full});
 }
 
+void view(const analysis::view::Run& run) {
+    using analysis::view::Span;
+    const auto& times = run.times();
+    if (std::ranges::adjacent_find(times, std::greater_equal()) != times.end()) {
+        std::abort();
+    }
+    for (const auto span : {Span::whole_run, Span::step, Span::cumulative}) {
+        const analysis::view::Moment moment{
+            span, run.step_at(times.empty() ? 0 : times[times.size() / 2])};
+        std::ignore = std::tuple(run.ranks(moment), run.scopes(moment), run.equations(moment),
+                                 run.notes(moment));
+    }
+    std::ignore = std::tuple(run.steps(), run.findings());
+}
+
 }  // namespace
 
 // The input's length picks the options, which leaves all of its bytes to the capture.
@@ -65,6 +83,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         render(diagnosis, roles[size % roles.size()], size % 2 == 0);
         std::ostringstream trace;
         analysis::write_perfetto(diagnosis.profile, trace, {});
+        // Low limits, so that small inputs have their steps merged too.
+        view(analysis::view::Run(path, diagnosis.profile.selection, {}, {.steps = 2 + size % 16}));
     } catch (const format::CaptureError&) {
         return 0;  // The one way in which a capture may be refused.
     }

@@ -12,6 +12,8 @@ namespace {
 
 // Viewers draw in single precision, and square distances.
 constexpr double farthest = 1e18;
+// A region is a directory.
+constexpr std::size_t longest_name = 255;
 
 std::optional<Point> point_fact(const format::Entries& section, const std::string& key) {
     const auto text = fact(section, key).value_or("");
@@ -38,7 +40,7 @@ void GeometryBuilder::add(std::uint32_t rank, const format::Entries& section) {
         return;
     }
     const auto middle = centre.value_or(Point{});
-    regions_[printable(fact(section, "region").value_or(""))][rank] = {
+    regions_[printable(fact(section, "region").value_or("").substr(0, longest_name))][rank] = {
         *cells,
         middle,
         {point_fact(section, "min").value_or(middle), point_fact(section, "max").value_or(middle)}};

@@ -122,9 +122,10 @@ void HistoryBuilder::make_room(const AddedSteps& steps) {
     const auto subjects =
         1 + history_.scopes.size() / History::scope_metrics + 3 * history_.equations.size();
     // However wide they get, a step with record 0 has a column of its own.
-    const auto most =
-        std::max<std::size_t>(2, std::min({limits_.columns, limits_.rank_steps / steps.origin.ranks,
-                                           limits_.scope_steps / subjects}));
+    const auto most = std::max<std::size_t>(
+        2, std::min({limits_.steps,
+                     limits_.rank_steps / selected_ranks(selection_, steps.origin.ranks),
+                     limits_.scope_steps / subjects}));
     find_slots(steps);
     if (slots_.size() <= most) {
         return;

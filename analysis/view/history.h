@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/record_sums.h"
+#include "analysis/view/run.h"
 
 namespace foamscope::analysis::view {
 
@@ -50,15 +51,10 @@ struct History {
     std::map<format::Equation, std::vector<EquationStep>> equations;
 };
 
-struct HistoryLimits {
-    std::size_t columns = std::size_t{1} << 17U;
-    std::size_t rank_steps = std::size_t{1} << 23U;   ///< 320 MiB.
-    std::size_t scope_steps = std::size_t{1} << 21U;  ///< 80 MiB. An equation counts as three.
-};
-
 class HistoryBuilder {
 public:
-    explicit HistoryBuilder(const HistoryLimits& limits = {}) : limits_(limits) {}
+    HistoryBuilder(const Selection& selection, const Limits& limits)
+        : selection_(selection), limits_(limits) {}
 
     void add(const AddedSteps& steps);
 
@@ -82,7 +78,8 @@ private:
     void add_scopes(const AddedSteps& steps);
     void add_equations(const AddedSteps& steps);
 
-    HistoryLimits limits_;
+    Selection selection_;
+    Limits limits_;
     History history_;  ///< Until it is finished, rows are by slot, and may be short.
     /// Steps arrive in any order, so a column takes the next free slot when it is first met.
     std::map<std::int64_t, std::uint32_t> slots_;

@@ -37,9 +37,10 @@ std::size_t culprits_for(std::uint32_t ranks) {
 Run::Run(const std::filesystem::path& capture, const Progress& progress)
     : Run(capture, {}, progress) {}
 
-Run::Run(const std::filesystem::path& capture, const Selection& selection, const Progress& progress)
+Run::Run(const std::filesystem::path& capture, const Selection& selection, const Progress& progress,
+         const Limits& limits)
     : parts_(std::make_unique<Parts>()) {
-    HistoryBuilder history;
+    HistoryBuilder history(selection, limits);
     GeometryBuilder geometry;
     auto profile = load_profile(
         capture, {.selection = selection,

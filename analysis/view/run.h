@@ -57,13 +57,21 @@ struct Graph {
     Table links;
 };
 
+/// Beyond any of these, neighbouring steps are merged.
+struct Limits {
+    std::size_t steps = std::size_t{1} << 17U;
+    std::size_t rank_steps = std::size_t{1} << 23U;   ///< Ranks x steps; 320 MiB.
+    std::size_t scope_steps = std::size_t{1} << 21U;  ///< 80 MiB. An equation counts as 3 scopes.
+};
+
 /// It never changes, so threads may share it.
 class Run {
 public:
     /// Takes a case, a capture directory or a capture file. Throws format::CaptureError.
     explicit Run(const std::filesystem::path& capture, const Progress& progress = {});
     /// Ranks that are not selected keep their rows, as if their records were lost.
-    Run(const std::filesystem::path& capture, const Selection& selection, const Progress& progress);
+    Run(const std::filesystem::path& capture, const Selection& selection, const Progress& progress,
+        const Limits& limits = {});
     ~Run();
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;

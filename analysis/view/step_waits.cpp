@@ -5,8 +5,8 @@
 namespace foamscope::analysis::view {
 namespace {
 
-// A rank that waits more than the mean still holds up others now and then.
-constexpr double least_blame = 0.02;
+// Of a step's mean MPI time: differences far below this do not tell who came late.
+constexpr double blur = 0.02;
 constexpr double tiny_s = 1e-12;
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
@@ -116,8 +116,9 @@ double StepWaits::wait_s(const Factors& rank, std::size_t column, double mpi_s) 
 
 double StepWaits::caused_s(const Factors& rank, std::size_t column, double mpi_s) const {
     const auto& step = steps_[column];
-    return rank.of_blame * step.of_blame *
-           (std::max(step.mean_s - mpi_s, 0.0) + least_blame * step.mean_s + tiny_s);
+    const double blur_s = blur * step.mean_s + tiny_s;
+    const double lateness = (step.least_s + blur_s) / (mpi_s + blur_s);
+    return rank.of_blame * step.of_blame * blur_s * lateness * lateness;
 }
 
 }  // namespace foamscope::analysis::view

@@ -12,7 +12,7 @@ namespace foamscope::analysis::view {
 
 /// MPI time is measured in every step. What a rank has beyond the step's least is first taken for
 /// waiting, and the rest of its waiting is spread by that least. The blame for a step's waiting
-/// goes to the ranks with less MPI time than the mean, fitted so that each has its own total.
+/// goes mostly to the ranks with the least MPI time, fitted so that each has its own total.
 ///
 /// What follows the last step takes its part too, so the steps add up to a little less.
 class StepWaits {
