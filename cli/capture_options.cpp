@@ -50,11 +50,15 @@ analysis::Range<T> parse_range(const std::string& flag, const std::optional<std:
 
 }  // namespace
 
+analysis::Selection selection_of(const CaptureOptions& options) {
+    return {parse_range<std::int64_t>("--steps", options.steps),
+            parse_range<double>("--time", options.time),
+            parse_range<std::uint32_t>("--ranks", options.ranks)};
+}
+
 analysis::Profile load_capture(const CaptureOptions& options, ProgressLine& progress,
                                analysis::Detail detail) {
-    detail.selection = {parse_range<std::int64_t>("--steps", options.steps),
-                        parse_range<double>("--time", options.time),
-                        parse_range<std::uint32_t>("--ranks", options.ranks)};
+    detail.selection = selection_of(options);
     detail.progress = progress.callback();
     return analysis::load_profile(options.capture, detail);
 }

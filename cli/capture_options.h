@@ -31,6 +31,9 @@ void add_capture_options(auto& command, CaptureOptions& options) {
     command.add_option("--ranks", options.ranks, "Only these ranks")->type_name("A:B");
 }
 
+/// Throws, with a message for the user, on a bad range.
+analysis::Selection selection_of(const CaptureOptions& options);
+
 /// Reads the selected part of the capture; `detail` says which bulky parts to keep. Throws, with
 /// a message for the user, on a bad range or capture.
 analysis::Profile load_capture(const CaptureOptions& options, ProgressLine& progress,

@@ -6,6 +6,7 @@
 #include "analysis/export/otf2.h"
 #include "analysis/export/perfetto.h"
 #include "analysis/export/slices.h"
+#include "analysis/export/vtk.h"
 #include "analysis/render/words.h"
 #include "cli/capture_options.h"
 #include "cli/commands.h"
@@ -19,17 +20,21 @@ struct ExportOptions {
     std::optional<std::string> csv;
     std::optional<std::string> perfetto;
     std::optional<std::string> otf2;
+    std::optional<std::string> vtk;
+
+    [[nodiscard]] bool needs_profile() const { return csv || perfetto || otf2; }
 };
 
 // Before any long work, so that a bad target is reported at once.
 void reserve_targets(const ExportOptions& options, analysis::NewFiles& files) {
-    if (!options.csv && !options.perfetto && !options.otf2) {
-        throw std::runtime_error("export needs a format: --csv DIR, --perfetto FILE or --otf2 DIR");
+    if (!options.needs_profile() && !options.vtk) {
+        throw std::runtime_error(
+            "export needs a format: --csv DIR, --perfetto FILE, --otf2 DIR or --vtk DIR");
     }
-    if (options.csv == "" || options.perfetto == "" || options.otf2 == "") {
+    if (options.csv == "" || options.perfetto == "" || options.otf2 == "" || options.vtk == "") {
         throw std::runtime_error("the name of an export's target is empty");
     }
-    if (options.csv == "-" || options.otf2 == "-") {
+    if (options.csv == "-" || options.otf2 == "-" || options.vtk == "-") {
         throw std::runtime_error("only --perfetto can write to standard output; name a directory");
     }
     if (options.csv) {
@@ -41,12 +46,12 @@ void reserve_targets(const ExportOptions& options, analysis::NewFiles& files) {
     if (options.otf2) {
         analysis::reserve_otf2(*options.otf2, files);
     }
+    if (options.vtk) {
+        analysis::reserve_vtk(*options.vtk, files);
+    }
 }
 
-void export_capture(const ExportOptions& options) {
-    analysis::NewFiles files;
-    reserve_targets(options, files);
-    ProgressLine line;
+analysis::Profile export_tables_and_traces(const ExportOptions& options, ProgressLine& line) {
     const auto progress = line.callback();
     analysis::Diagnosis diagnosis;
     auto& profile = diagnosis.profile;
@@ -66,11 +71,38 @@ void export_capture(const ExportOptions& options) {
     if (options.csv) {
         analysis::write_csv(diagnosis, *options.csv, progress);
     }
+    return std::move(profile);
+}
+
+void export_capture(const ExportOptions& options) {
+    analysis::NewFiles files;
+    reserve_targets(options, files);
+    ProgressLine line;
+    std::optional<analysis::Profile> profile;
+    if (options.needs_profile()) {
+        profile = export_tables_and_traces(options, line);
+    }
+    std::optional<analysis::view::Run> run;
+    if (options.vtk) {
+        run.emplace(options.capture.capture, selection_of(options.capture), line.callback(),
+                    analysis::vtk_limits);
+        analysis::write_vtk(*run, *options.vtk, line.callback());
+    }
     files.keep();
 
     line.erase();
-    print_problems(profile);
-    for (const auto& target : {options.csv, options.perfetto, options.otf2}) {
+    if (profile) {
+        print_problems(*profile);
+    } else if (run) {
+        print_problems(run->diagnosis().profile);
+    }
+    if (run && run->times().size() < run->diagnosis().profile.series.size()) {
+        std::cerr << "foamscope: the VTK files merge "
+                  << analysis::count(run->diagnosis().profile.series.size()) << " steps into "
+                  << analysis::count(run->times().size())
+                  << " times; select fewer --steps or --ranks to see each\n";
+    }
+    for (const auto& target : {options.csv, options.perfetto, options.otf2, options.vtk}) {
         if (target && *target != "-") {
             std::cerr << "foamscope: wrote " << analysis::printable(*target) << '\n';
         }
@@ -92,11 +124,16 @@ void add_export(CLI::App& app) {
                      "The traces as Chrome trace JSON; - is standard output")
         ->type_name("FILE");
     command->add_option("--otf2", options->otf2, "The traces as DIR/traces.otf2")->type_name("DIR");
+    command
+        ->add_option("--vtk", options->vtk,
+                     "Time series of the ranks, their links and tables, for any ParaView")
+        ->type_name("DIR");
     add_capture_options(*command, options->capture);
     command->footer(
         "No existing file is replaced.\n\n"
         "Examples:\n"
         "  foamscope export --csv tables pitzDaily\n"
+        "  foamscope export --vtk views pitzDaily\n"
         "  foamscope export --perfetto trace.json --steps 1:5 pitzDaily");
     command->callback([options] { export_capture(*options); });
 }
