@@ -11,7 +11,7 @@ packages_for() {
     openmpi) echo libopenmpi-dev openmpi-bin ;;
     paraview)
         echo paraview paraview-dev python3-paraview qtbase5-dev libqt5opengl5-dev libgl1-mesa-dri \
-            xvfb xauth
+            zlib1g-dev xvfb xauth
         ;;
     test)
         echo libgtest-dev libgmock-dev librapidcheck-dev gfortran m4 time ccache otf2-tools \

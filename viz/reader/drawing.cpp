@@ -20,7 +20,7 @@ namespace view = analysis::view;
 using Rows = std::vector<std::size_t>;
 
 // A tube's radius, as a share of a ball's.
-constexpr double thickest = 0.62;
+constexpr double thickest = 0.5;
 constexpr double thinnest = 0.06;
 
 template <class Values>

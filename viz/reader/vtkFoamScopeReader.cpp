@@ -73,6 +73,19 @@ view::Table with_centres(view::Table table, const view::Graph& drawn) {
     return table;
 }
 
+// The notes, and for scripts the chief of them as 0 or 1.
+view::Table fields_of(const view::Run& run, view::Span span, const view::Texts& notes) {
+    const auto& profile = run.diagnosis().profile;
+    const auto& waits = run.diagnosis().waits;
+    const auto flag = [](bool is_so) { return view::Integers{is_so ? 1 : 0}; };
+    return {{"notes", notes},
+            {"complete", flag(profile.complete)},
+            {"generated", flag(profile.run.contains("generated"))},
+            {"waits_estimated",
+             flag(waits && (waits->coverage.estimated || span != view::Span::whole_run))},
+            {"on_the_mesh", flag(run.graph().is_on_the_mesh)}};
+}
+
 }  // namespace
 
 struct vtkFoamScopeReader::Opened {
@@ -188,9 +201,10 @@ void vtkFoamScopeReader::Fill(vtkInformation& asked, vtkInformationVector& outpu
     viz::add_arrays(run.equations(moment), *table(equations)->GetRowData());
     table(steps)->ShallowCopy(Capture->steps);
     table(findings)->ShallowCopy(Capture->findings);
+    const auto fields = fields_of(run, moment.span, Capture->notes);
     for (int port = 0; port < port_count; ++port) {
         auto* const output = vtkDataObject::GetData(&outputs, port);
-        viz::add_arrays({{"notes", Capture->notes}}, *output->GetFieldData());
+        viz::add_arrays(fields, *output->GetFieldData());
         if (!run.times().empty()) {
             output->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(),
                                           run.times().at(moment.step));

@@ -1,1 +1,0 @@
-"""The standard layout of views on a capture."""
