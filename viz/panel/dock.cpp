@@ -212,7 +212,9 @@ private:
         if (content_ != earlier) {
             present();
         }
-        if (kind == Refresh::always || (kind == Refresh::if_changed && content_ != earlier)) {
+        const bool are_behind = of_sources_.lock() != content_->run;
+        if (kind == Refresh::always || (kind == Refresh::if_changed && are_behind)) {
+            of_sources_ = content_->run;
             reload_sources(earlier);
         }
         mark();
@@ -327,6 +329,7 @@ private:
 
     Subject subject_;
     SharedContent content_;
+    std::weak_ptr<const analysis::view::Run> of_sources_;  // At their last reload from here.
     Loader::Result held_;  // Until ParaView is idle.
     QTimer retry_;
     Ranks ranks_;

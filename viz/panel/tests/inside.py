@@ -1,0 +1,186 @@
+"""Runs in ParaView's window, and does there what window.py asks for.
+
+PyQt sees the window's own widgets. Clicks and keys go to the window, as the X server's do, so they
+reach only what a user could reach.
+"""
+
+import json
+import os
+import socket
+import traceback
+
+from paraview import servermanager, simple
+from PyQt5 import QtCore, QtGui, QtWidgets
+from PyQt5.QtCore import QPoint, Qt
+from PyQt5.QtTest import QTest
+
+APP = QtWidgets.QApplication.instance()
+
+
+def dock():
+    return next(each for each in APP.allWidgets() if each.objectName() == "FoamScopeDock")
+
+
+def widgets(path):
+    """The visible widgets of the panel with these object names, each inside the one before."""
+    found = [dock()]
+    for name in path.split():
+        name, _, index = name.partition(":")
+        found = [child for parent in found
+                 for child in parent.findChildren(QtWidgets.QWidget, name) if child.isVisible()]
+        found = found[int(index):int(index) + 1] if index else found
+    return found
+
+
+def texts(path=""):
+    """Of the labels at or in `path`."""
+    return [label.text() for widget in widgets(path)
+            for label in [widget, *widget.findChildren(QtWidgets.QLabel)]
+            if isinstance(label, QtWidgets.QLabel) and label.isVisible()]
+
+
+def in_window(widget, point):
+    parent = widget.parentWidget()
+    while parent:
+        if parent.objectName() == "report":
+            at = widget.mapTo(parent.widget(), point)
+            parent.ensureVisible(at.x(), at.y())
+        parent = parent.parentWidget()
+    return widget.window().windowHandle(), widget.mapTo(widget.window(), point)
+
+
+def press(widget, point, modifiers=Qt.NoModifier):
+    APP.processEvents()
+    window, at = in_window(widget, point)
+    QTest.mouseClick(window, Qt.LeftButton, modifiers, at)
+
+
+def click(path, x=8, y=8, with_control=False):
+    press(widgets(path)[0], QPoint(x, y), Qt.ControlModifier if with_control else Qt.NoModifier)
+
+
+def click_cell(path, row):
+    table = widgets(path)[0]
+    press(table.viewport(), table.visualItemRect(table.item(row, 0)).center())
+    return table.item(row, 0).text()
+
+
+def open_tab(title):
+    bar = widgets("charts")[0].tabBar()
+    index = [bar.tabText(each) for each in range(bar.count())].index(title)
+    press(bar, bar.tabRect(index).center())
+
+
+def choose(path, text):
+    box = widgets(path)[0]
+    wanted = box.findText(text)
+    assert wanted >= 0
+    while box.currentIndex() != wanted:
+        QTest.keyClick(box, Qt.Key_Down if box.currentIndex() < wanted else Qt.Key_Up)
+
+
+def tooltip_at(path, x, y):
+    widget, point = widgets(path)[0], QPoint(x, y)
+    QtWidgets.QToolTip.showText(widget.mapToGlobal(point), " ", widget)
+    APP.sendEvent(widget, QtGui.QMouseEvent(QtCore.QEvent.MouseMove, point, Qt.NoButton,
+                                            Qt.NoButton, Qt.NoModifier))
+    return QtGui.QTextDocumentFragment.fromHtml(QtWidgets.QToolTip.text()).toPlainText()
+
+
+def tooltips(path, x=None, y=None, spacing=4):
+    """Each tooltip along the line at that x or y, or along the middle row, with its middle."""
+    widget = widgets(path)[0]
+    y = widget.height() // 2 if x is None and y is None else y
+    points = ([(each, y) for each in range(0, widget.width(), spacing)] if x is None else
+              [(x, each) for each in range(0, widget.height(), spacing)])
+    found = {}
+    for point in points:
+        found.setdefault(tooltip_at(path, *point).strip(), []).append(point)
+    found.pop("", None)
+    QtWidgets.QToolTip.hideText()
+    return {text: places[len(places) // 2] for text, places in found.items()}
+
+
+def turn_wheel(path, x, y, notches):
+    widget, point = widgets(path)[0], QPoint(x, y)
+    APP.sendEvent(widget, QtGui.QWheelEvent(
+        point, widget.mapToGlobal(point), QPoint(), QPoint(0, 120 * notches), Qt.NoButton,
+        Qt.NoModifier, Qt.NoScrollPhase, False))
+
+
+def colour_at(path, x, y):
+    return widgets(path)[0].grab().toImage().pixelColor(x, y).name()
+
+
+def set_width(width):
+    dock().window().resizeDocks([dock()], [width], Qt.Horizontal)
+    QTest.qWait(50)
+    return dock().width()
+
+
+def set_dark(is_dark):
+    palette = APP.style().standardPalette()
+    if is_dark:
+        palette = QtGui.QPalette(QtGui.QColor("#353535"))
+        palette.setColor(QtGui.QPalette.Base, QtGui.QColor("#232323"))
+        palette.setColor(QtGui.QPalette.AlternateBase, QtGui.QColor("#2d2d2d"))
+    APP.setPalette(palette)
+    QTest.qWait(50)
+
+
+def ours(kind):
+    return [source for source in simple.GetSources().values() if source.GetXMLName() == kind]
+
+
+def cells_by_rank(proxy):
+    counts = {}
+    data = proxy.GetClientSideObject().GetOutputDataObject(0)
+    blocks = [data]
+    if data.IsA("vtkCompositeDataSet"):
+        blocks, walk = [], data.NewIterator()
+        walk.InitTraversal()
+        while not walk.IsDoneWithTraversal():
+            blocks.append(walk.GetCurrentDataObject())
+            walk.GoToNextItem()
+    for block in blocks:
+        ranks = block.GetCellData().GetArray("rank")
+        for cell in range(block.GetNumberOfCells()):
+            rank = int(ranks.GetTuple1(cell))
+            counts[rank] = counts.get(rank, 0) + 1
+    return counts
+
+
+def highlighted(kind):
+    """How many cells of each rank ParaView draws as selected."""
+    selected = ours(kind)[0].SMProxy.GetSelectionOutput(0)
+    if selected is None:
+        return {}
+    selected.UpdatePipeline(simple.GetTimeKeeper().Time)
+    return cells_by_rank(selected)
+
+
+def delete_all():
+    for _, source in sorted(simple.GetSources().items(), key=lambda item: -int(item[0][1])):
+        simple.Delete(source)
+
+
+def serve():
+    NOTIFIER.setEnabled(False)  # A request may itself handle events.
+    request = json.loads(CHANNEL.readline() or "null")
+    if request is None:
+        APP.exit(0)
+        return
+    scope = {**globals(), **request["given"], "servermanager": servermanager}
+    try:
+        *statements, last = request["code"].strip().split("\n")
+        exec("\n".join(statements), scope)
+        answer = {"value": eval(last, scope)}
+    except Exception:
+        answer = {"error": traceback.format_exc()}
+    print(json.dumps(answer, default=repr), file=CHANNEL, flush=True)
+    NOTIFIER.setEnabled(True)
+
+
+CHANNEL = socket.socket(fileno=int(os.environ["WINDOW_SOCKET"])).makefile("rw")
+NOTIFIER = QtCore.QSocketNotifier(int(os.environ["WINDOW_SOCKET"]), QtCore.QSocketNotifier.Read)
+NOTIFIER.activated.connect(serve)
