@@ -2,7 +2,6 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QTabBar>
 
 #include "viz/panel/look.h"
 #include "viz/panel/plot.h"
@@ -99,6 +98,8 @@ private:
 
 ChartTabs::ChartTabs(const OnClick& on_click) {
     setObjectName("charts");
+    setUsesScrollButtons(false);
+    setElideMode(Qt::ElideRight);
     const auto add = [&](const char* name, Page::Maker maker, const char* title, const char* hint) {
         pages_.push_back(new Page(name, maker, on_click));
         setTabToolTip(addTab(pages_.back(), title),

@@ -110,6 +110,7 @@ private:
         roles_->addItems({"Engineer", "Developer", "HPC"});
         follow_->setObjectName("follow");
         follow_->setToolTip("Reload whenever a running case has recorded more");
+        layout_->setMinimumWidth(layout_->sizeHint().width() / 2);
         auto* controls = new QHBoxLayout;
         controls->addWidget(roles_);
         controls->addWidget(layout_);
@@ -315,8 +316,8 @@ private:
 
     OnClick on_click_ = [this](const Place& place) { click(place); };
     QComboBox* roles_ = new QComboBox;
-    QToolButton* layout_ =
-        button("layout", "Layout", "Build the standard views: the mesh, the graph and the charts");
+    QToolButton* layout_ = button("layout", "Build layout",
+                                  "Build the standard views: the mesh, the graph and the charts");
     QToolButton* reload_ = button("reload", "Reload", "Read the capture again");
     QCheckBox* follow_ = new QCheckBox("Follow");
     QLabel* problem_ = plain_label({}, "problem");
@@ -330,7 +331,7 @@ private:
     Subject subject_;
     SharedContent content_;
     std::weak_ptr<const analysis::view::Run> of_sources_;  // At their last reload from here.
-    Loader::Result held_;  // Until ParaView is idle.
+    Loader::Result held_;                                  // Until ParaView is idle.
     QTimer retry_;
     Ranks ranks_;
     Refresh refresh_ = Refresh::no;

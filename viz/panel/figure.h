@@ -82,8 +82,8 @@ Figure timeline_figure(const SharedContent& content, Role role, const QString& l
 
 // What several figures share.
 
-/// An engineer's report has no ranks.
-inline QString rank_noun(Role role) { return role == Role::engineer ? "core" : "rank"; }
+/// An engineer's report has no ranks, but parts of the mesh.
+inline QString rank_noun(Role role) { return role == Role::engineer ? "part" : "rank"; }
 inline QString capital(const QString& text) { return text.left(1).toUpper() + text.mid(1); }
 
 Axis axis_of(const analysis::html::StepAxis& steps);

@@ -306,7 +306,7 @@ Figure matrix_figure(const SharedContent& content, Role role, const QString& lay
     }
     const auto& matrix = *content->charts.matrix;
     const auto noun = rank_noun(role);
-    figure.note = role == Role::engineer ? "What each core sent to each of its neighbours."
+    figure.note = role == Role::engineer ? "What each part of the mesh sent to its neighbours."
                                          : "Point-to-point messages; collectives are not in it.";
     if (matrix.receivers.size > 1) {
         figure.note += QString(" Each cell shows the busiest pair of %1 × %2 %3s.")

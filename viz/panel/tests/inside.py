@@ -7,6 +7,7 @@ reach only what a user could reach.
 import json
 import os
 import socket
+import statistics
 import traceback
 
 from paraview import servermanager, simple
@@ -32,11 +33,24 @@ def widgets(path):
     return found
 
 
-def texts(path=""):
-    """Of the labels at or in `path`."""
-    return [label.text() for widget in widgets(path)
+def labels(path):
+    return [label for widget in widgets(path)
             for label in [widget, *widget.findChildren(QtWidgets.QLabel)]
             if isinstance(label, QtWidgets.QLabel) and label.isVisible()]
+
+
+def texts(path=""):
+    """Of the labels at or in `path`."""
+    return [label.text() for label in labels(path)]
+
+
+def as_drawn(text, form=Qt.AutoText):
+    is_rich = form == Qt.RichText or (form == Qt.AutoText and Qt.mightBeRichText(text))
+    return QtGui.QTextDocumentFragment.fromHtml(text).toPlainText() if is_rich else text
+
+
+def drawn_texts(path):
+    return [as_drawn(label.text(), label.textFormat()) for label in labels(path)]
 
 
 def in_window(widget, point):
@@ -84,7 +98,7 @@ def tooltip_at(path, x, y):
     QtWidgets.QToolTip.showText(widget.mapToGlobal(point), " ", widget)
     APP.sendEvent(widget, QtGui.QMouseEvent(QtCore.QEvent.MouseMove, point, Qt.NoButton,
                                             Qt.NoButton, Qt.NoModifier))
-    return QtGui.QTextDocumentFragment.fromHtml(QtWidgets.QToolTip.text()).toPlainText()
+    return as_drawn(QtWidgets.QToolTip.text())
 
 
 def tooltips(path, x=None, y=None, spacing=4):
@@ -108,8 +122,23 @@ def turn_wheel(path, x, y, notches):
         Qt.NoModifier, Qt.NoScrollPhase, False))
 
 
-def colour_at(path, x, y):
-    return widgets(path)[0].grab().toImage().pixelColor(x, y).name()
+def pixels(path):
+    """Rows of lightness, as the widget looks in the panel."""
+    widget = widgets(path)[0]
+    image = dock().grab(QtCore.QRect(widget.mapTo(dock(), QPoint()), widget.size())).toImage()
+    return ([image.pixelColor(x, y).lightness() for x in range(image.width())]
+            for y in range(image.height()))
+
+
+def marker_x(path):
+    """The middle of the first thing that is drawn, from the top."""
+    row = next(row for row in pixels(path) if min(row) < 128)
+    return round(statistics.mean(x for x, value in enumerate(row) if value < 128))
+
+
+def lightness(path):
+    values = [value for row in pixels(path) for value in row]
+    return min(values), statistics.mode(values), max(values)
 
 
 def set_width(width):
@@ -130,6 +159,11 @@ def set_dark(is_dark):
 
 def ours(kind):
     return [source for source in simple.GetSources().values() if source.GetXMLName() == kind]
+
+
+def shown_kinds():
+    return [each.Input.GetXMLName() for view in simple.GetRenderViews()
+            for each in view.Representations if each.GetProperty("Input") and each.Visibility]
 
 
 def cells_by_rank(proxy):
@@ -174,7 +208,7 @@ def serve():
     try:
         *statements, last = request["code"].strip().split("\n")
         exec("\n".join(statements), scope)
-        answer = {"value": eval(last, scope)}
+        answer = {"value": eval(last.strip(), scope)}
     except Exception:
         answer = {"error": traceback.format_exc()}
     print(json.dumps(answer, default=repr), file=CHANNEL, flush=True)
