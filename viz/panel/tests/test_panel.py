@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import socket
 import subprocess
 
 import pytest
@@ -303,12 +302,11 @@ def test_many_ranks_in_a_narrow_dark_dock(window, tmp_path):
 
 
 def test_a_capture_on_a_server_is_said_to_be_there(window, display):
-    with socket.create_server(("localhost", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = ["env", f"DISPLAY={display}", "pvserver", "--dr", f"--server-port={port}"]
+    command = ["env", f"DISPLAY={display}", "pvserver", "--dr", "--server-port=0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            assert any("Accepting connection" in line for line in server.stdout)
+            line = next(line for line in server.stdout if "Accepting connection" in line)
+            port = int(line.split(":")[-1])
             window.run("simple.Connect('localhost', port)", port=port)
             window.run("simple.FoamScopeReader(FileName=path)", path=SPRAY)
             window.wait_for("on a remote server")
