@@ -15,7 +15,7 @@ from vtkmodules import vtkRenderingOpenGL2
 
 try:
     import foamscope_layout
-    from foamscope_layout import look, scenes
+    from foamscope_layout import lettering, look, scenes
 except ImportError:
     sys.exit("foamscope-pictures: ParaView has not loaded the FoamScope plugin; run this under "
              "scripts/with-env, or set PV_PLUGIN_PATH to foamscope's lib/paraview")
@@ -24,7 +24,7 @@ EPILOG = """\
 pictures:
   mesh.png      each subdomain in the colour of its rank's figure, if there is a mesh
   traffic.png   the graph of the ranks, with tubes by bytes
-  waits.png     the same with tubes by waiting, if that was measured
+  waits.png     the same with the longest waits, if they were measured
   ranks.png     the time of each rank
   steps.png     the time of each step
   overview.png  the standard layout
@@ -32,8 +32,8 @@ pictures:
 example: xvfb-run -a foamscope-pictures myCase pictures
 """
 SPANS = {"whole": "Whole run", "step": "Per step", "cumulative": "Cumulative"}
-# The layout's fonts are made for a view of about this width, and are scaled from it.
-VIEW_WIDTH = 960
+# The layout's fonts are made for this size.
+USUAL_SIZE = (1600, 900)
 
 
 def fail(message: str) -> NoReturn:
@@ -99,14 +99,8 @@ def save(what: Any, name: str, options: argparse.Namespace) -> None:
     print(file)
 
 
-def size_before_scaling(size: list[int], width: int) -> list[int]:
-    """ParaView scales fonts by whole numbers. This is the size at which they suit `width`."""
-    scale = max(1, round(size[0] / width))
-    return [side // scale for side in size]
-
-
 def save_alone(view: Any, name: str, options: argparse.Namespace) -> None:
-    view.ViewSize = size_before_scaling(options.size, VIEW_WIDTH)
+    view.ViewSize = options.size
     if view.GetXMLName() == "RenderView":
         scenes.aim(view, options.size[0] / options.size[1])
     save(view, name, options)
@@ -118,24 +112,34 @@ def save_all(reader: Any, views: Any, span: str, options: argparse.Namespace) ->
     for view in in_3d:
         look.caption(view, "Caption", text, 13, Color=look.FAINT,
                      Position=[0.02, 0.865 - 0.03 * text.count("\n")])
-    views.layout.SetSize(*size_before_scaling(options.size, 1.7 * VIEW_WIDTH))
-    for view in in_3d:
-        scenes.aim(view, view.ViewSize[0] / view.ViewSize[1])
-    save(views.layout, "overview", options)
     if options.state:
         simple.SaveState(str(options.folder / "layout.pvsm"))
         print(options.folder / "layout.pvsm")
+    every = [*in_3d, views.ranks, views.steps]
+    views.layout.SetSize(*options.size)
+    for view in every:
+        lettering.enlarge(view, min(side / usual for side, usual in zip(options.size, USUAL_SIZE)))
+        lettering.thin_ticks(view)
+    for view in in_3d:
+        scenes.aim(view, view.ViewSize[0] / view.ViewSize[1])
+    save(views.layout, "overview", options)
 
+    for view in every:
+        lettering.enlarge(view, 1.6)
     if views.mesh:
         save_alone(views.mesh, "mesh", options)
     heading = scenes.heading_of(views.graph)
-    heading.Text = "Who talks to whom: tubes by bytes"
+    heading.Text = "Who talks to whom: the bytes of the whole run"
     save_alone(views.graph, "traffic", options)
     if look.is_measured(reader, "wait_s"):
-        reader.TubesBy = "Wait"
-        heading.Text = "Who waits for whom: tubes narrow towards the cause"
+        # Each rank waits for most others at times, and those tubes would hide the rest.
+        reader.TubesBy, reader.LinkLimit = "Wait", look.rank_count(reader)
+        heading.Text = "Who waits for whom: the run's longest waits, narrowing towards their cause"
         save_alone(views.graph, "waits", options)
     for name, view, covered in (("ranks", views.ranks, span), ("steps", views.steps, "")):
+        # Empty lines are a chart's only margins.
+        view.ChartTitle = f" \n{view.ChartTitle}"
+        view.LeftAxisTitle = f" \n{view.LeftAxisTitle}\n "
         view.BottomAxisTitle += "\n\n" + look.literal(describe(reader, covered, options.caption))
         save_alone(view, name, options)
 

@@ -43,7 +43,7 @@ def show_ranks(reader: Any, view: Any) -> None:
     ranks = look.rank_count(reader)
     # The legend gets room beside the ranks, as their figures change with time.
     view.BottomAxisUseCustomRange = 1
-    view.BottomAxisRangeMinimum, view.BottomAxisRangeMaximum = -0.6, 1.3 * ranks - 0.4
+    view.BottomAxisRangeMinimum, view.BottomAxisRangeMaximum = -0.6, 1.25 * ranks - 0.4
     if ranks <= MOST_BARS:
         view.BottomAxisUseCustomLabels = 1
         view.BottomAxisLabels = [str(rank) for rank in range(ranks) for _ in ("at", "text")]

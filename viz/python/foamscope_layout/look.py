@@ -13,6 +13,7 @@ def rgb(code: int) -> list[float]:
 
 INK, FAINT, LINE, WHITE = rgb(0x1b2733), rgb(0x586675), rgb(0xdde3e9), rgb(0xffffff)
 BLUE, ORANGE, GREEN, RUST, GREY = map(rgb, (0x0072b2, 0xe69f00, 0x009e73, 0xb84a00, 0x9aa7b4))
+VEIL = [*WHITE, 0.9]  # Behind a legend, which may lie on the mesh.
 HEAT = [rgb(code) for code in (0xfffbea, 0xfeecb3, 0xfdc46f, 0xf98640, 0xd92e24)]
 
 # What the mesh can be coloured by: a heading, and the title of the colour bar.
@@ -58,8 +59,8 @@ def rank_count(reader: Any) -> int:
 
 
 def literal(text: str) -> str:
-    """ParaView would take these signs for TeX, a table or a variable."""
-    return text.translate(str.maketrans({"$": r"\$", "|": r"\|", "{": "{{", "}": "}}"}))
+    """ParaView would take dollars for TeX, and a bar for a table's."""
+    return text.replace("$", r"\$").replace("|", "\N{BROKEN BAR}")
 
 
 def caption(view: Any, name: str, text: str, size: int, **placement: Any) -> Any:

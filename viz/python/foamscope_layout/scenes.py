@@ -31,7 +31,8 @@ def _legend(colours: Any, view: Any, title: str, position: list[float], length: 
         bar, Title=title, ComponentTitle="", TitleColor=look.INK, LabelColor=look.INK,
         TitleFontSize=16, LabelFontSize=14, AutoOrient=0, Orientation="Horizontal",
         WindowLocation="Any Location", Position=position, ScalarBarLength=length,
-        ScalarBarThickness=12, AddRangeLabels=0, Visibility=1)
+        ScalarBarThickness=12, AddRangeLabels=0, Visibility=1, DrawBackground=1,
+        BackgroundColor=look.VEIL, BackgroundPadding=8)
     return bar
 
 
@@ -58,7 +59,7 @@ def _show_surface(mesh: Mesh, view: Any) -> Any:
         simple.Show(mesh.foam, view, Representation="Feature Edges", ColorArrayName=[None, ""],
                     AmbientColor=look.FAINT, DiffuseColor=look.FAINT, Pickable=0)
     else:
-        shown.Ambient, shown.Diffuse = 0.3, 0.75
+        shown.Ambient, shown.Diffuse = 0.45, 0.6
     if mesh.has_patches and not mesh.is_flat:
         # Without the near walls, one sees the far ones and the bodies in the flow.
         shown.BlockSelectors = ["//boundary"]
@@ -113,9 +114,12 @@ def show_graph(reader: Any, mesh: Optional[Mesh], view: Any) -> None:
             "Ticks left/bottom, annotations right/top")
 
 
-def _bounds_of(view: Any) -> list[float]:
-    boxes = [shown.Input.GetDataInformation().GetBounds() for shown in view.Representations
-             if shown.GetProperty("Input") and shown.GetProperty("Representation")]
+def _sizes(bounds: Sequence[float]) -> list[float]:
+    return [bounds[axis + 1] - bounds[axis] for axis in (0, 2, 4)]
+
+
+def _bounds_of(shapes: list[Any]) -> list[float]:
+    boxes = [shown.Input.GetDataInformation().GetBounds() for shown in shapes]
     boxes = [box for box in boxes if box[0] <= box[1]]
     return [(max if at % 2 else min)(box[at] for box in boxes) for at in range(6)]
 
@@ -134,20 +138,26 @@ def aim(view: Any, aspect: float) -> None:
     A flat scene is seen from the front, and any other from a corner, with z upwards.
     """
     view.Update()
-    bounds = _bounds_of(view)
-    sizes = [bounds[axis + 1] - bounds[axis] for axis in (0, 2, 4)]
+    shapes = [shown for shown in view.Representations if "Pickable" in shown.ListProperties()]
+    bounds = _bounds_of(shapes)
     towards, up = _unit([-0.45, -1, 0.5]), [0.0, 0.0, 1.0]
-    if is_flat(bounds):
-        thinnest = sizes.index(min(sizes))
+    # Balls would make a flat case look thick.
+    bare = _bounds_of([each for each in shapes if each.Input.GetXMLName() != "Threshold"] or shapes)
+    if is_flat(bare):
+        thinnest = min((2, 1, 0), key=_sizes(bare).__getitem__)
         towards = [[1.0, 0.0, 0.0], [0.0, -1.0, 0.0], [0.0, 0.0, 1.0]][thinnest]
         up = [0.0, 1.0, 0.0] if thinnest == 2 else up
+    else:
+        # Ranks crowd around a body in a wide domain, so the backdrop may be cut off.
+        subject = _bounds_of([shown for shown in shapes if shown.Pickable])
+        bounds = subject if max(_sizes(subject)) > 0.2 * max(_sizes(bounds)) else bounds
     right = _unit(_cross(up, towards))
     up = _cross(towards, right)
-    width, height = (sum(abs(part) * size for part, size in zip(direction, sizes))
+    width, height = (sum(abs(part) * size for part, size in zip(direction, _sizes(bounds)))
                      for direction in (right, up))
-    scale = max(height / 0.68, width / aspect / 0.94) / 2 or 1
+    scale = max(height / 0.64, width / aspect / 0.94) / 2 or 1
     centre = [(bounds[axis] + bounds[axis + 1]) / 2 for axis in (0, 2, 4)]
-    focus = [part - 0.08 * scale * rise for part, rise in zip(centre, up)]
-    view.CameraPosition = [part + 8 * scale * way for part, way in zip(focus, towards)]
+    focus = [part - 0.04 * scale * rise for part, rise in zip(centre, up)]
+    view.CameraPosition = [part + 40 * scale * way for part, way in zip(focus, towards)]
     view.CameraFocalPoint, view.CameraViewUp, view.CameraParallelScale = focus, up, scale
     view.CenterOfRotation = centre
