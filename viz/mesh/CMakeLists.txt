@@ -9,3 +9,5 @@ target_sources(foamscope_viz PRIVATE
     paint.cpp painter.cpp processes.cpp survey.cpp upstream.cpp vtkFoamScopeOnMesh.cpp)
 target_link_libraries(foamscope_viz PRIVATE foamscope_mesh VTK::IOGeometry VTK::IOParallel)
 foamscope_proxy(vtkFoamScopeOnMesh.h on_mesh.xml)
+
+foamscope_unit_test(mesh_test SOURCES tests/mesh_test.cpp LIBRARIES foamscope_mesh ZLIB::ZLIB)

@@ -12,6 +12,11 @@ namespace {
 constexpr std::int32_t no_rank = -1;
 
 [[noreturn]] void fail(const Sources& sources, const Region& region, const std::string& cause) {
+    if (region.whole_faces == Instance() &&
+        sources.whole.has(0, Instance{"0"}.file(region.name, "faces"))) {
+        throw MeshError(sources.opened.case_path.string() +
+                        " has its mesh in 0/. Switch off the OpenFOAM reader's Skip Zero Time.");
+    }
     throw MeshError(fmt::format(
         "The reconstructed mesh{} of {} cannot be traced back to the ranks of {}: {}.\nSet the "
         "OpenFOAM reader's Case Type to \"Decomposed Case\", or run\n    reconstructParMesh {}{}",

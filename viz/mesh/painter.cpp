@@ -96,9 +96,9 @@ void Painter::paint_leaves(vtkOpenFOAMReader& reader, const view::Table& columns
         const auto found = names.find(identity_of(*leaf));
         if (found == names.end()) {
             throw MeshError(
-                "A filter between the OpenFOAM reader and FoamScope On Mesh has made new cells, "
-                "whose ranks cannot be known. Apply FoamScope On Mesh to the reader, and that "
-                "filter to the result.");
+                "A filter between the OpenFOAM reader and FoamScope On Mesh has made new cells or "
+                "brought in others, whose ranks cannot be known. Apply FoamScope On Mesh to the "
+                "reader, and that filter to the result.");
         }
         if (const auto ranks = survey_->ranks_of(found->second)) {
             paints_[found->second].apply(columns, ranks, *leaf);

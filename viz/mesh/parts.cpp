@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <iterator>
 #include <set>
 #include <string_view>
 #include <utility>
@@ -113,13 +114,17 @@ Instances Parts::times() const {
     return times;
 }
 
-std::vector<std::string> Parts::regions() const {
-    std::set<std::string> names{""};
-    for (const auto& folder : first_folders_) {
-        const auto found = directories_in(folder.path / "constant");
-        names.insert(found.begin(), found.end());
+std::vector<std::string> Parts::regions(const Instances& times) const {
+    std::set<std::string> names;
+    for (const auto& instance : {Instance(), times.empty() ? Instance() : times.front()}) {
+        for (const auto& folder : first_folders_) {
+            auto found = directories_in(folder.path / instance.name);
+            found.emplace_back();
+            std::ranges::copy_if(found, std::inserter(names, names.end()), [&](const auto& name) {
+                return has(0, instance.file(name, "faces"));
+            });
+        }
     }
-    std::erase_if(names, [&](const auto& name) { return !has(0, Instance().file(name, "faces")); });
     return {names.begin(), names.end()};
 }
 

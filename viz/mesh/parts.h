@@ -53,7 +53,8 @@ public:
 
     /// These three go by rank 0.
     [[nodiscard]] Instances times() const;
-    [[nodiscard]] std::vector<std::string> regions() const;
+    /// Those with a mesh in "constant" or in the first of `times`.
+    [[nodiscard]] std::vector<std::string> regions(const Instances& times) const;
     /// The last of `times` up to `until` that has this mesh file, or else "constant".
     [[nodiscard]] Instance latest(const Instances& times, double until, const std::string& region,
                                   const std::string& object) const;

@@ -19,11 +19,15 @@ std::string all_regions_flag(const Opened& opened) {
                : "";
 }
 
-[[noreturn]] void fail_for_no_processors(const Opened& opened, const Recorded& recorded) {
-    const std::string switch_type = "Set the OpenFOAM reader's Case Type to \"Reconstructed Case\"";
-    const auto decompose = fmt::format(
+std::string how_to_decompose(const Opened& opened, const Recorded& recorded) {
+    return fmt::format(
         "run\n    decomposePar -no-fields{}\nwith the decomposeParDict of the run, for {} ranks.",
         all_regions_flag(opened), recorded.ranks);
+}
+
+[[noreturn]] void fail_for_no_processors(const Opened& opened, const Recorded& recorded) {
+    const std::string switch_type = "Set the OpenFOAM reader's Case Type to \"Reconstructed Case\"";
+    const auto decompose = how_to_decompose(opened, recorded);
     throw MeshError(fmt::format(
         "{} has no processor directories. {}", opened.case_path.string(),
         recorded.ranks == 1 ? switch_type + "."
@@ -76,16 +80,15 @@ Sources::Sources(Opened shown_case, Recorded capture)
       whole(Parts::whole(opened.case_path)),
       ranks(parts_of(opened, recorded)),
       rank_times(ranks.times()) {
-    for (const auto& name : ranks.regions()) {
+    for (const auto& name : ranks.regions(rank_times)) {
         regions.push_back({name, shown(name, "faces"),
                            is_reconstructed ? whole.latest(opened.times, opened.time, name, "faces")
                                             : Instance()});
     }
     if (regions.empty()) {
-        throw MeshError(fmt::format(
-            "{}: the directory of processor 0 has no mesh in constant/. Restore it with\n"
-            "    decomposePar -force{}\nwhich also removes the processors' results.",
-            opened.case_path.string(), all_regions_flag(opened)));
+        throw MeshError(
+            fmt::format("{} has no mesh for rank 0. Move the processor directories away, and {}",
+                        opened.case_path.string(), how_to_decompose(opened, recorded)));
     }
 }
 
