@@ -4,6 +4,7 @@
 #include <pqAnimationScene.h>
 #include <pqApplicationCore.h>
 #include <pqCoreUtilities.h>
+#include <pqDataRepresentation.h>
 #include <pqObjectBuilder.h>
 #include <pqOutputPort.h>
 #include <pqPipelineFilter.h>
@@ -13,6 +14,8 @@
 #include <pqTimeKeeper.h>
 #include <pqUndoStack.h>
 #include <vtkCommand.h>
+#include <vtkDataObject.h>
+#include <vtkPVDataInformation.h>
 #include <vtkSMProperty.h>
 #include <vtkSMPropertyHelper.h>
 #include <vtkSMSelectionHelper.h>
@@ -107,6 +110,47 @@ pqPipelineSource* ours_at_or_above(pqPipelineSource* source) {
         source = input_of(source);
     }
     return source;
+}
+
+// Those of `ours` that have been applied, and the filters below them, if their cells have a rank.
+// Meshes come first.
+std::vector<pqPipelineSource*> with_ranks(std::vector<pqPipelineSource*> ours) {
+    std::ranges::stable_partition(ours, [](auto* each) { return is_a(each, "FoamScopeOnMesh"); });
+    auto sources = ours;
+    for (auto* other : model()->findItems<pqPipelineSource*>()) {
+        if (capture_property(other) == nullptr &&
+            std::ranges::count(ours, ours_at_or_above(other)) > 0) {
+            sources.push_back(other);
+        }
+    }
+    std::erase_if(sources, [](pqPipelineSource* each) {
+        return each->modifiedState() == pqProxy::UNINITIALIZED ||
+               each->getNumberOfOutputPorts() == 0 ||
+               each->getOutputPort(0)->getDataInformation()->GetArrayInformation(
+                   "rank", vtkDataObject::CELL) == nullptr;
+    });
+    return sources;
+}
+
+// ParaView outlines each selected cell, which on a real mesh makes one blot, over its colour and
+// over the graph. What the user has set stays.
+void soften_selection(pqPipelineSource* mesh) {
+    const pqScopedUndoExclude not_an_edit;
+    for (auto* shown : mesh->getRepresentations(0, nullptr)) {
+        auto* proxy = shown->getProxy();
+        auto* opacity = proxy->GetProperty("SelectionOpacity");
+        if (opacity != nullptr && opacity->IsValueDefault()) {
+            const double own = vtkSMPropertyHelper(proxy, "Opacity").GetAsDouble();
+            vtkSMPropertyHelper(opacity).Set(std::clamp(own, 0.1, 0.6));
+            vtkSMPropertyHelper(proxy, "SelectionLineWidth").Set(1.0);
+            proxy->UpdateVTKObjects();
+        }
+    }
+}
+
+std::uint32_t selection_of(pqPipelineSource* source) {
+    auto* selection = source->getSourceProxy()->GetSelectionInput(0);
+    return selection != nullptr ? selection->GetGlobalID() : 0;
 }
 
 // By value, so that it holds at every time, and on every process of a parallel server.
@@ -220,9 +264,14 @@ std::vector<pqPipelineSource*> Pipeline::followed() const {
 }
 
 void Pipeline::highlight(const Ranks& ranks) {
-    for (const auto& earlier : std::exchange(highlighted_, {})) {
-        if (auto* source = as_source(earlier)) {
+    auto* manager = selection_manager();
+    for (const auto& [earlier, id] : std::exchange(highlighted_, {})) {
+        // The user may have made another since.
+        if (auto* source = as_source(earlier); source != nullptr && selection_of(source) == id) {
             const QSignalBlocker quiet(source);
+            if (manager != nullptr && manager->getSelectedPort() == source->getOutputPort(0)) {
+                manager->clearSelection();
+            }
             source->getSourceProxy()->CleanSelectionInputs(0);
             source->renderAllViews();
         }
@@ -230,22 +279,22 @@ void Pipeline::highlight(const Ranks& ranks) {
     if (ranks.empty()) {
         return;
     }
-    auto sources = followed();
-    std::erase_if(sources,
-                  [](auto* each) { return each->modifiedState() == pqProxy::UNINITIALIZED; });
     // ParaView keeps track of one selection, and ends it when it hears of another. That of the
     // mesh is the one to find, extract or clear; it is not told of the rest.
-    std::ranges::stable_partition(sources,
-                                  [](auto* each) { return is_a(each, "FoamScopeOnMesh"); });
-    for (auto* source : sources) {
+    decltype(highlighted_) made;
+    for (auto* source : with_ranks(followed())) {
         const QSignalBlocker quiet(source);
         select(source, ranks);
-        if (auto* manager = selection_manager(); manager != nullptr && source == sources.front()) {
+        if (is_a(ours_at_or_above(source), "FoamScopeOnMesh")) {
+            soften_selection(source);
+        }
+        if (manager != nullptr && made.empty()) {
             manager->select(source->getOutputPort(0));
         }
+        made.emplace_back(source, selection_of(source));
         source->renderAllViews();
     }
-    highlighted_.assign(sources.begin(), sources.end());
+    highlighted_ = std::move(made);
 }
 
 void Pipeline::reload() {
@@ -291,7 +340,20 @@ bool Pipeline::build_layout() {
     constexpr const char* script =
         "__import__('foamscope_layout').build("
         "__import__('paraview.simple').simple.GetActiveSource())";
+    // The layout labels the ranks through selections, which must not be taken for the user's.
+    std::vector<QPointer<pqPipelineSource>> made;
+    const auto hiding =
+        connect(model(), &pqServerManagerModel::sourceAdded, [&](pqPipelineSource* source) {
+            made.emplace_back(source);
+            disconnect(source, &pqPipelineSource::selectionChanged, selection_manager(), nullptr);
+        });
     const bool is_built = vtkPythonInterpreter::RunSimpleString(script) == 0;
+    disconnect(hiding);
+    for (const auto& source : made) {
+        if (source != nullptr && selection_manager() != nullptr) {
+            selection_manager()->onSourceAdded(source);
+        }
+    }
     pqApplicationCore::instance()->render();
     return is_built;
 }

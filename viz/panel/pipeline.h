@@ -54,7 +54,8 @@ private:
     [[nodiscard]] std::vector<pqPipelineSource*> followed() const;
 
     QPointer<QObject> chosen_;
-    std::vector<QPointer<QObject>> highlighted_;
+    std::vector<std::pair<QPointer<QObject>, std::uint32_t>>
+        highlighted_;  // With the selection's id.
     // Each turns a burst of ParaView's events into one call, made once they are over.
     QTimer changed_;
     QTimer reloaded_;

@@ -4,6 +4,7 @@ PyQt sees the window's own widgets. Clicks and keys go to the window, as the X s
 reach only what a user could reach.
 """
 
+import functools
 import json
 import os
 import socket
@@ -18,6 +19,7 @@ from PyQt5.QtTest import QTest
 APP = QtWidgets.QApplication.instance()
 
 
+@functools.cache
 def dock():
     return next(each for each in APP.allWidgets() if each.objectName() == "FoamScopeDock")
 
@@ -95,13 +97,13 @@ def choose(path, text):
 
 def tooltip_at(path, x, y):
     widget, point = widgets(path)[0], QPoint(x, y)
-    QtWidgets.QToolTip.showText(widget.mapToGlobal(point), " ", widget)
     APP.sendEvent(widget, QtGui.QMouseEvent(QtCore.QEvent.MouseMove, point, Qt.NoButton,
                                             Qt.NoButton, Qt.NoModifier))
-    return as_drawn(QtWidgets.QToolTip.text())
+    is_on_something = widget.cursor().shape() == Qt.PointingHandCursor
+    return as_drawn(QtWidgets.QToolTip.text()) if is_on_something else ""
 
 
-def tooltips(path, x=None, y=None, spacing=4):
+def tooltips(path, x=None, y=None, spacing=8):
     """Each tooltip along the line at that x or y, or along the middle row, with its middle."""
     widget = widgets(path)[0]
     y = widget.height() // 2 if x is None and y is None else y
@@ -109,7 +111,7 @@ def tooltips(path, x=None, y=None, spacing=4):
               [(x, each) for each in range(0, widget.height(), spacing)])
     found = {}
     for point in points:
-        found.setdefault(tooltip_at(path, *point).strip(), []).append(point)
+        found.setdefault(tooltip_at(path, *point), []).append(point)
     found.pop("", None)
     QtWidgets.QToolTip.hideText()
     return {text: places[len(places) // 2] for text, places in found.items()}
@@ -161,12 +163,13 @@ def ours(kind):
     return [source for source in simple.GetSources().values() if source.GetXMLName() == kind]
 
 
-def shown_kinds():
-    return [each.Input.GetXMLName() for view in simple.GetRenderViews()
-            for each in view.Representations if each.GetProperty("Input") and each.Visibility]
+def shown():
+    return [each.Input for view in simple.GetRenderViews() for each in view.Representations
+            if each.GetProperty("Input") and each.Visibility]
 
 
 def cells_by_rank(proxy):
+    """Faces, such as those of a boundary or a ball, give their rank but are not counted."""
     counts = {}
     data = proxy.GetClientSideObject().GetOutputDataObject(0)
     blocks = [data]
@@ -180,17 +183,23 @@ def cells_by_rank(proxy):
         ranks = block.GetCellData().GetArray("rank")
         for cell in range(block.GetNumberOfCells()):
             rank = int(ranks.GetTuple1(cell))
-            counts[rank] = counts.get(rank, 0) + 1
+            counts[rank] = counts.get(rank, 0) + (block.GetCell(cell).GetCellDimension() == 3)
     return counts
 
 
 def highlighted(kind):
-    """How many cells of each rank ParaView draws as selected."""
-    selected = ours(kind)[0].SMProxy.GetSelectionOutput(0)
-    if selected is None:
-        return {}
-    selected.UpdatePipeline(simple.GetTimeKeeper().Time)
-    return cells_by_rank(selected)
+    """How many cells of each rank are drawn as selected, in what is shown of that source."""
+    counts = {}
+    for source in shown():
+        origin = source
+        while origin.GetXMLName() != kind and origin.GetProperty("Input"):
+            origin = origin.Input
+        if origin.GetXMLName() == kind and source.SMProxy.GetSelectionInput(0) and (
+                "rank" in source.CellData.keys()):
+            selected = source.SMProxy.GetSelectionOutput(0)
+            selected.UpdatePipeline(simple.GetTimeKeeper().Time)
+            counts.update(cells_by_rank(selected))
+    return counts
 
 
 def delete_all():
