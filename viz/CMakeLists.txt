@@ -28,7 +28,8 @@ endfunction()
 # What runs on the server.
 add_library(foamscope_viz STATIC common/arrays.cpp common/capture.cpp)
 target_link_libraries(foamscope_viz PUBLIC foamscope_analysis fmt::fmt
-    VTK::CommonCore VTK::CommonDataModel VTK::CommonExecutionModel VTK::ParallelCore)
+    VTK::CommonCore VTK::CommonDataModel VTK::CommonExecutionModel VTK::ParallelCore
+    PRIVATE ParaView::RemotingCore)
 # VTK's macros are written with a semicolon after them, which some do not need.
 target_compile_options(foamscope_viz PUBLIC -Wno-pedantic)
 add_subdirectory(reader)

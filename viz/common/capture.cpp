@@ -3,6 +3,9 @@
 #include <vtkAlgorithm.h>
 #include <vtkInformation.h>
 #include <vtkOutputWindow.h>
+#include <vtkPVProgressHandler.h>
+#include <vtkPVSession.h>
+#include <vtkProcessModule.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
 #include <algorithm>
@@ -13,6 +16,43 @@
 namespace foamscope::viz {
 
 namespace view = analysis::view;
+
+namespace {
+
+// ParaView shows progress only while it asks for data, but a capture is read before that, for its
+// times. A server's progress is a protocol with the client, which only the client may begin.
+class ProgressBar {
+public:
+    explicit ProgressBar(vtkAlgorithm& algorithm) : algorithm_(algorithm) {}
+    ProgressBar(const ProgressBar&) = delete;
+    ProgressBar& operator=(const ProgressBar&) = delete;
+
+    ~ProgressBar() {
+        algorithm_.SetProgressText(nullptr);
+        if (begun_ != nullptr) {
+            begun_->CleanupPendingProgress();
+        }
+    }
+
+    void show(std::string_view task, double done) {
+        auto* const session =
+            vtkProcessModule::GetProcessType() == vtkProcessModule::PROCESS_CLIENT
+                ? vtkPVSession::SafeDownCast(vtkProcessModule::GetProcessModule()->GetSession())
+                : nullptr;
+        if (session != nullptr && !session->GetProgressHandler()->GetEnableProgress()) {
+            begun_ = session->GetProgressHandler();
+            begun_->PrepareProgress();
+        }
+        algorithm_.SetProgressText(std::string(task).c_str());
+        algorithm_.UpdateProgress(done);
+    }
+
+private:
+    vtkAlgorithm& algorithm_;
+    vtkPVProgressHandler* begun_ = nullptr;
+};
+
+}  // namespace
 
 std::filesystem::path whole_capture(const std::filesystem::path& chosen) {
     const auto own = format::find_capture(chosen);
@@ -27,14 +67,9 @@ std::filesystem::path whole_capture(const std::filesystem::path& chosen) {
 }
 
 std::shared_ptr<const view::Run> open_run(const std::string& capture, vtkAlgorithm& algorithm) {
-    std::string shown;
-    return view::shared_run(whole_capture(capture), [&](std::string_view task, double done) {
-        if (task != shown) {
-            shown = task;
-            algorithm.SetProgressText(shown.c_str());
-        }
-        algorithm.UpdateProgress(done);
-    });
+    ProgressBar bar(algorithm);
+    return view::shared_run(whole_capture(capture),
+                            [&](std::string_view task, double done) { bar.show(task, done); });
 }
 
 view::Moment moment_of(const view::Run& run, int span, vtkInformation& output) {

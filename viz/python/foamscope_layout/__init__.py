@@ -50,7 +50,7 @@ def _remove_earlier(mark: str) -> None:
             continue
         consumers = [proxy.GetConsumerProxy(at) for at in range(proxy.GetNumberOfConsumers())]
         # A filter of the user's keeps its input.
-        if not any(each.GetXMLGroup() == "filters" for each in consumers):
+        if not any(each and each.GetXMLGroup() == "filters" for each in consumers):
             simple.Delete(proxy)
 
 

@@ -13,10 +13,11 @@ def enlarge(view: Any, factor: float) -> None:
     for proxy in [view, *view.Representations]:
         for name in proxy.ListProperties():
             if name.endswith("FontSize") or name in ("ScalarBarThickness", "LegendSymbolWidth"):
-                setattr(proxy, name, round(getattr(proxy, name) * factor))
+                setattr(proxy, name, max(1, round(getattr(proxy, name) * factor)))
         if "SeriesLineThickness" in proxy.ListProperties():
-            proxy.SeriesLineThickness = [text if at % 2 == 0 else str(float(text) * factor)
-                                         for at, text in enumerate(proxy.SeriesLineThickness)]
+            proxy.SeriesLineThickness = [
+                text if at % 2 == 0 else str(max(1, float(text) * factor))
+                for at, text in enumerate(proxy.SeriesLineThickness)]
 
 
 def round_numbers(low: float, high: float) -> list[float]:

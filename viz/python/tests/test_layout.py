@@ -1,0 +1,112 @@
+"""The standard layout and foamscope-pictures, in the real ParaView."""
+
+import shutil
+
+import pytest
+from PIL import Image
+
+from harness.programs import ROOT, run
+
+SCRIPT = """
+    from paraview import simple
+    import foamscope_layout
+
+    def describe(views):
+        shown = views.mesh and next(each for each in views.mesh.Representations
+                                    if each.Input.GetXMLName() == "FoamScopeOnMesh")
+        return {"sources": sorted(each.GetXMLName() for each in simple.GetSources().values()),
+                "views": len(simple.GetViews()), "time": simple.GetAnimationScene().AnimationTime,
+                "cells": {name: simple.FindSource(name).GetDataInformation().GetNumberOfCells()
+                          for name in ("Balls", "Tubes")},
+                "mesh": shown and {"array": list(shown.ColorArrayName),
+                                   "range": shown.Input.CellData["compute_s"].GetRange(),
+                                   "colours_end": shown.LookupTable.RGBPoints[-4],
+                                   "file": shown.Input.Input.FileName}}
+
+    reader = simple.FoamScopeReader(FileName=given["case"])
+    found["first"] = describe(foamscope_layout.build(reader))
+    found["again"] = describe(foamscope_layout.build(reader))
+    simple.SaveState("layout.pvsm")
+    simple.ResetSession()
+    simple.LoadState("layout.pvsm")
+    found["from state"] = sorted(each.GetXMLName() for each in simple.GetSources().values())
+
+    simple.ResetSession()
+    simple.OpenFOAMReader(FileName=given["case"] + "/own.foam", CaseType="Reconstructed Case")
+    found["own"] = describe(foamscope_layout.build(simple.FoamScopeReader(FileName=given["case"])))
+
+    simple.ResetSession()
+    found["misfit"] = describe(
+        foamscope_layout.build(simple.FoamScopeReader(FileName=given["misfit"])))
+"""
+
+
+def files_in(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
+
+
+@pytest.fixture(scope="module")
+def session(paraview, recorded_case, tmp_path_factory):
+    misfit = recorded_case.copy(tmp_path_factory.mktemp("misfit") / "case")
+    shutil.rmtree(misfit.path / "processor3")
+    return paraview(SCRIPT, {"case": recorded_case.path, "misfit": misfit.path})
+
+
+def test_the_layout_shows_the_whole_run_on_the_mesh(session, recorded_report):
+    found = session.found["first"]
+    computed = [rank["compute_s"] for rank in recorded_report["ranks"]]
+    assert (found["views"], found["time"], found["cells"]["Balls"]) == (4, 12, 4)
+    assert found["cells"]["Tubes"] >= 3
+    assert found["mesh"]["array"] == ["CELLS", "compute_s"]
+    assert found["mesh"]["range"] == pytest.approx([min(computed), max(computed)])
+    assert found["mesh"]["colours_end"] == pytest.approx(max(computed))
+
+
+def test_building_again_and_loading_a_state_add_nothing(session):
+    assert session.found["again"] == session.found["first"]
+    assert session.found["from state"] == session.found["first"]["sources"]
+
+
+def test_the_users_own_mesh_is_taken(session):
+    found = session.found["own"]
+    assert found["mesh"]["file"].endswith("own.foam")
+    assert found["mesh"]["range"] == session.found["first"]["mesh"]["range"]
+    assert found["sources"].count("OpenFOAMReader") == 1
+
+
+def test_a_mesh_that_does_not_fit_leaves_the_graph_and_the_charts(session):
+    found = session.found["misfit"]
+    assert (found["mesh"], found["views"], found["cells"]["Balls"]) == (None, 3, 4)
+    assert "OpenFOAMReader" not in found["sources"] and "foamscope:" in session.messages
+
+
+def share_near(picture, colour):
+    pixels = list(picture.convert("RGB").getdata())
+    return sum(max(abs(a - b) for a, b in zip(pixel, colour)) < 12 for pixel in pixels) / len(pixels)
+
+
+def test_the_script_draws_the_pictures_and_leaves_the_case_alone(recorded_case, display, tmp_path):
+    before = files_in(recorded_case.path)
+    done = run(["foamscope-pictures", recorded_case.path, "new/pictures", "--size", "480x320",
+                "--caption", r"$\frac{$ | {x}"], tmp_path, env={"DISPLAY": display})
+    pictures = {path.stem: Image.open(path) for path in (tmp_path / "new/pictures").iterdir()}
+    assert sorted(pictures) == ["mesh", "overview", "ranks", "steps", "traffic", "waits"]
+    assert {picture.size for picture in pictures.values()} == {(480, 320)}
+    # The busiest rank's quarter of the mesh is red, and the bars of MPI are orange.
+    assert share_near(pictures["mesh"], (0xd9, 0x2e, 0x24)) > 0.005
+    assert share_near(pictures["ranks"], (0xe6, 0x9f, 0x00)) > 0.005
+    assert pictures["traffic"].tobytes() != pictures["waits"].tobytes()
+    assert "ERR" not in done.stderr and "WARN" not in done.stderr
+    assert files_in(recorded_case.path) == before
+
+
+@pytest.mark.parametrize("capture, flags, has_display, message", [
+    ("nowhere", [], True, "nowhere: no such file"),
+    ("cli/tests/fixtures/v1/pitzDaily.fscope", ["--colour", "parcels"], True, "not measured"),
+    ("cli/tests/fixtures/v1/pitzDaily.fscope", [], False, "xvfb-run"),
+])
+def test_the_script_says_what_is_wrong(capture, flags, has_display, message, display, tmp_path):
+    done = run(["foamscope-pictures", capture, tmp_path / "pictures", *flags], ROOT, check=False,
+               env={"DISPLAY": display * has_display})
+    assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
+    assert not (tmp_path / "pictures").exists()
