@@ -73,22 +73,32 @@ std::uint64_t add_samples(Hotspots& hotspots, std::uint32_t rank, std::string_vi
     }
 
     std::uint64_t growth = 0;
-    const auto entry = [&growth](auto& map, auto key, std::size_t key_bytes) -> auto& {
-        const auto [place, is_new] = map.try_emplace(std::move(key));
-        growth += is_new ? map_node_bytes + key_bytes : 0;
+    const auto entry =
+        [&growth]<typename Map>(Map & map, const auto& key, std::size_t key_bytes) -> auto& {
+        auto place = map.find(key);
+        if (place == map.end()) {
+            growth += map_node_bytes + key_bytes;
+            place = map.try_emplace(typename Map::key_type(key)).first;
+        }
         return place->second;
     };
+    std::vector<double> components_s(block.names.size());
     for (std::size_t index = 0; index < weights.size(); ++index) {
         if (weights[index] == 0) {
             continue;
         }
         const double time_s = static_cast<double>(weights[index]) * block.unit_ns * 1e-9;
-        const auto& library = block.names[block.sites[index].library];
-        const auto& function = block.names[block.sites[index].function];
-        const auto& component = block.names[block.sites[index].component];
-        entry(hotspots.function_s, std::pair(library, function),
+        const std::string_view library = block.names[block.sites[index].library];
+        const std::string_view function = block.names[block.sites[index].function];
+        entry(hotspots.function_s,
+              std::tuple(std::hash<std::string_view>()(function), library, function),
               library.size() + function.size()) += time_s;
-        entry(entry(hotspots.component_s, rank, 0), component, component.size()) += time_s;
+        components_s[block.sites[index].component] += time_s;
+    }
+    for (std::size_t index = 0; index < components_s.size(); ++index) {
+        if (const auto& name = block.names[index]; components_s[index] > 0) {
+            entry(entry(hotspots.component_s, rank, 0), name, name.size()) += components_s[index];
+        }
     }
     return growth;
 }
@@ -112,8 +122,11 @@ std::vector<FunctionRow> functions_of(const Hotspots& hotspots, std::size_t most
     std::vector<FunctionRow> rows;
     rows.reserve(hotspots.function_s.size());
     for (const auto& [names, time_s] : hotspots.function_s) {
-        rows.push_back({names.first, names.second, time_s});
+        rows.push_back({std::get<1>(names), std::get<2>(names), time_s});
     }
+    // Equal times are then listed alike on every machine.
+    std::ranges::sort(rows, {},
+                      [](const FunctionRow& row) { return std::tie(row.library, row.function); });
     rows = ranked(std::move(rows), hotspots.component_s.size());
     rows.resize(std::min(rows.size(), most));
     return rows;

@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace foamscope::analysis {
@@ -13,7 +14,9 @@ namespace foamscope::analysis {
 /// Sums over the selected ranks.
 struct Hotspots {
     std::uint64_t samples = 0;
-    std::map<std::pair<std::string, std::string>, double> function_s;  ///< By library and name.
+    /// By the hash of the name, the library and the name. C++ names begin alike, so they are slow
+    /// to compare.
+    std::map<std::tuple<std::size_t, std::string, std::string>, double, std::less<>> function_s;
     /// By rank, then by the id of a ComponentRow.
     std::map<std::uint32_t, std::map<std::string, double>> component_s;
 };
