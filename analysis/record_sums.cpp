@@ -160,7 +160,7 @@ void RecordSums::add(const format::Origin& origin, const format::Records& record
     slices_.add(origin, view, row_sums_, picked.intervals);
     allowance_.note(bytes_in_use() - bytes_before);
     if (on_steps_ && !picked.steps.runs().empty()) {
-        on_steps_({origin, view, row_sums_, picked.steps, scope_numbers_});
+        on_steps_({origin, rank, view, row_sums_, picked.steps, scope_numbers_});
     }
 
     picked.steps.for_each([&](std::uint32_t row) {

@@ -18,6 +18,7 @@ namespace foamscope::analysis {
 /// The selected steps of one block, as they are added to the profile.
 struct AddedSteps {
     const format::Origin& origin;
+    const Rank& rank;  ///< With these steps in it.
     const RecordView& view;
     const RowSums& sums;
     const Rows& rows;

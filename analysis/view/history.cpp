@@ -111,13 +111,24 @@ void HistoryBuilder::regroup(unsigned shift) {
     shift_ = shift;
 }
 
+// Only those that the profile has, since its allowance has paid for their names.
+void HistoryBuilder::find_equations(const AddedSteps& steps) {
+    auto& known = history_.equations;
+    equation_rows_.clear();
+    for (const auto& column : steps.view.columns(Metric::equation_solves)) {
+        const auto& equation = steps.view.records().tables.equations[column.key.subject];
+        auto found = known.find(equation);
+        if (found == known.end() && steps.rank.equations.contains(equation)) {
+            found = known.try_emplace(equation).first;
+        }
+        equation_rows_.push_back(found == known.end() ? nullptr : &found->second);
+    }
+}
+
 void HistoryBuilder::make_room(const AddedSteps& steps) {
     for (const std::size_t scope : steps.scope_numbers) {
         history_.scopes.resize(
             std::max(history_.scopes.size(), (scope + 1) * History::scope_metrics));
-    }
-    for (const auto& column : steps.view.columns(Metric::equation_solves)) {
-        history_.equations[steps.view.records().tables.equations[column.key.subject]];
     }
     const auto subjects =
         1 + history_.scopes.size() / History::scope_metrics + 3 * history_.equations.size();
@@ -175,8 +186,13 @@ void HistoryBuilder::add_scopes(const AddedSteps& steps) {
 void HistoryBuilder::add_equations(const AddedSteps& steps) {
     const auto& view = steps.view;
     const auto rank = steps.origin.rank;
+    auto next_row = equation_rows_.begin();
     for (const auto& [key, solves] : view.columns(Metric::equation_solves)) {
-        auto& cells = history_.equations[view.records().tables.equations[key.subject]];
+        auto* const known = *next_row++;
+        if (known == nullptr) {
+            continue;
+        }
+        auto& cells = *known;
         cells.resize(slots_.size());
         const auto time_ns = view.column(Metric::equation_ns, key.subject);
         const auto mpi_ns = view.column(Metric::equation_mpi_ns, key.subject);
@@ -195,6 +211,7 @@ void HistoryBuilder::add_equations(const AddedSteps& steps) {
 }
 
 void HistoryBuilder::add(const AddedSteps& steps) {
+    find_equations(steps);
     make_room(steps);
     add_rank(steps);
     add_scopes(steps);

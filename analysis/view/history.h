@@ -70,6 +70,7 @@ private:
     };
 
     [[nodiscard]] std::int64_t key_of(std::uint64_t record) const;
+    void find_equations(const AddedSteps& steps);
     void make_room(const AddedSteps& steps);
     void find_slots(const AddedSteps& steps);
     /// Puts the columns in order, each 2^`shift` records wide.
@@ -85,6 +86,8 @@ private:
     std::map<std::int64_t, std::uint32_t> slots_;
     unsigned shift_ = 0;
     std::vector<Move> moves_;
+    /// For each of the block's columns of solves, its row; null if nothing was solved.
+    std::vector<std::vector<EquationStep>*> equation_rows_;
 };
 
 }  // namespace foamscope::analysis::view

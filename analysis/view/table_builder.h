@@ -27,6 +27,10 @@ public:
     void integers(std::string name, auto value) { add<Integers>(std::move(name), value); }
     void texts(std::string name, auto value) { add<Texts>(std::move(name), value); }
 
+    [[nodiscard]] std::size_t index_of(const typename Rows::value_type& row) const {
+        return static_cast<std::size_t>(&row - rows_.data());
+    }
+
     Table columns;
 
 private:

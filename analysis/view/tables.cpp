@@ -103,23 +103,21 @@ std::string joined(const auto& items, std::string_view separator, auto text_of) 
 Table Run::ranks(Moment moment) const {
     moment = parts_->settled(moment);
     std::vector<RankFigures> rows(rank_count());
-    for (const auto& [rank, course] : parts_->courses) {
-        if (moment.span != Span::whole_run) {
+    if (moment.span == Span::whole_run) {
+        for (std::uint32_t rank = 0; rank < rows.size(); ++rank) {
+            rows[rank] = whole_run_of(rank, diagnosis());
+        }
+    } else {
+        for (const auto& [rank, course] : parts_->courses) {
             rows[rank] =
                 moment.span == Span::step ? course.at(moment.step) : course.up_to(moment.step);
         }
     }
-    for (std::uint32_t rank = 0; moment.span == Span::whole_run && rank < rows.size(); ++rank) {
-        rows[rank] = whole_run_of(rank, diagnosis());
-    }
-    const auto rank_of = [&](const RankFigures& row) {
-        return static_cast<std::size_t>(&row - rows.data());
-    };
-    const auto host_of = [&](const RankFigures& row) {
-        return static_cast<std::size_t>(parts_->hosts.of_rank[rank_of(row)]);
-    };
     TableBuilder table(rows);
-    table.integers("rank", rank_of);
+    const auto host_of = [&](const RankFigures& row) {
+        return static_cast<std::size_t>(parts_->hosts.of_rank[table.index_of(row)]);
+    };
+    table.integers("rank", [&](const RankFigures& row) { return table.index_of(row); });
     table.integers("host", host_of);
     table.texts("host_name", [&](const RankFigures& row) { return hosts()[host_of(row)]; });
     table.reals("compute_s", &RankFigures::compute_s);
@@ -161,12 +159,9 @@ Table Run::scopes(Moment moment) const {
         paths.push_back(
             short_path(row.depth > 1 ? paths[row.parent] : "", scope_label(profile, row.scope)));
     }
-    const auto index_of = [&](const ScopeRow& row) {
-        return static_cast<std::size_t>(&row - rows.data());
-    };
     TableBuilder table(rows);
     table.texts("name", [](const ScopeRow& row) { return printable(row.name); });
-    table.texts("path", [&](const ScopeRow& row) { return paths[index_of(row)]; });
+    table.texts("path", [&](const ScopeRow& row) { return paths[table.index_of(row)]; });
     table.texts("kind", [](const ScopeRow& row) { return name_of(row.kind); });
     table.integers("depth", &ScopeRow::depth);
     table.integers("parent", [](const ScopeRow& row) {
@@ -178,7 +173,7 @@ Table Run::scopes(Moment moment) const {
     table.reals("mpi_s", [](const ScopeRow& row) { return row.time.mpi_s; });
     table.reals("io_s", [](const ScopeRow& row) { return row.time.io_s; });
     table.reals("wait_s", [&](const ScopeRow& row) {
-        const auto index = index_of(row);
+        const auto index = table.index_of(row);
         const double all_s = whole[index].time.mpi_s;
         return waits ? waited[index].wait_s * (all_s > 0 ? row.time.mpi_s / all_s : 1)
                      : not_measured;
@@ -223,9 +218,6 @@ Table Run::steps() const {
     for (const auto [first, count] : parts_->history.columns) {
         rows.push_back(sum_of(std::span(profile.series).subspan(first, count)));
     }
-    const auto index_of = [&](const StepSums& row) {
-        return static_cast<std::size_t>(&row - rows.data());
-    };
     // A sum that lacks a rank would look like a smaller mesh.
     const auto if_known = [&](std::uint64_t StepSums::*sum,
                               std::optional<std::uint64_t> Usage::*of_rank) {
@@ -239,16 +231,18 @@ Table Run::steps() const {
     };
     TableBuilder table(rows);
     table.integers("index", &StepSums::index);
-    table.reals("time", [&](const StepSums& row) { return times()[index_of(row)]; });
-    table.integers(
-        "steps", [&](const StepSums& row) { return parts_->history.columns[index_of(row)].count; });
+    table.reals("time", [&](const StepSums& row) { return times()[table.index_of(row)]; });
+    table.integers("steps", [&](const StepSums& row) {
+        return parts_->history.columns[table.index_of(row)].count;
+    });
     table.integers("ranks", &StepSums::ranks);
     table.reals("wall_s", &StepSums::wall_s);
     table.reals("compute_s", [](const StepSums& row) { return row.mean.compute_s; });
     table.reals("mpi_s", [](const StepSums& row) { return row.mean.mpi_s; });
     table.reals("io_s", [](const StepSums& row) { return row.mean.io_s; });
-    table.reals("wait_s",
-                [&](const StepSums& row) { return parts_->waits->mean_wait_s(index_of(row)); });
+    table.reals("wait_s", [&](const StepSums& row) {
+        return parts_->waits->mean_wait_s(table.index_of(row));
+    });
     table.reals("busiest_s", &StepSums::busiest_s);
     table.reals("iterations", [&](const StepSums& row) {
         return parts_->has_steps() ? static_cast<double>(row.iterations) : not_measured;
