@@ -98,7 +98,7 @@ def recorded_cube(scratch: Path, side: int) -> Case:
 def time_stepping(scratch: Path, options: argparse.Namespace) -> None:
     case, cells, turns = recorded_cube(scratch, options.side), options.side ** 3, 4 * options.rounds
     print(f"\nA change of time step on {cells} cells of a real run on 2 ranks, in ms.\n"
-          f"Median and range of {turns} turns. The peer is ParaView's Calculator, making one array.")
+          f"Median and range of {turns} turns. The peer is ParaView's Calculator on one array.")
     print(f"{'':21}{'FoamScopeOnMesh':24}{'peer':24}ours / peer")
     for kind in ("Decomposed", "Reconstructed"):
         given = {"case": case.path, "type": f"{kind} Case", "cells": cells, "turns": turns}

@@ -161,7 +161,8 @@ def main() -> None:
     except OSError as error:
         fail(f"{options.folder}: {error.strerror}")
     views = foamscope_layout.build(reader, time, options.colour)
-    print(reader.GetPropertyValue("Notes") or "", file=sys.stderr)
+    if notes := reader.GetPropertyValue("Notes"):
+        print(notes, file=sys.stderr)
     if not views.mesh:
         print("There is no mesh that ParaView can paint, so mesh.png is left out.", file=sys.stderr)
     span = {"Whole run": "the whole run", "Per step": f"the step at time {time:g}",

@@ -78,12 +78,13 @@ view::Table fields_of(const view::Run& run, view::Span span, const view::Texts& 
     const auto& profile = run.diagnosis().profile;
     const auto& waits = run.diagnosis().waits;
     const auto flag = [](bool is_so) { return view::Integers{is_so ? 1 : 0}; };
-    return {{"notes", notes},
-            {"complete", flag(profile.complete)},
+    return {{"complete", flag(profile.complete)},
             {"generated", flag(profile.run.contains("generated"))},
             {"waits_estimated",
              flag(waits && (waits->coverage.estimated || span != view::Span::whole_run))},
-            {"on_the_mesh", flag(run.graph().is_on_the_mesh)}};
+            {"on_the_mesh", flag(run.graph().is_on_the_mesh)},
+            // Last, as ParaView lists no field arrays if the first is empty.
+            {"notes", notes}};
 }
 
 }  // namespace

@@ -29,8 +29,9 @@ def open_capture(reader: Any) -> None:
 
 def go_to(reader: Any, time: Optional[float]) -> float:
     """Moves ParaView to the step nearest to `time`, or to the last, and gives its time."""
-    times = list(reader.GetProperty("TimestepValues")) or [0.0]
-    step: float = times[-1] if time is None else min(times, key=lambda each: abs(each - time))
+    times: list[float] = list(reader.GetProperty("TimestepValues")) or [0.0]
+    wanted = times[-1] if time is None else time
+    step = min(times, key=lambda each: abs(each - wanted))
     scene = simple.GetAnimationScene()
     scene.UpdateAnimationUsingDataTimeSteps()
     scene.AnimationTime = step

@@ -9,6 +9,7 @@ from foamscope_layout import look
 from foamscope_layout.mesh import Mesh, is_flat
 
 MOST_LABELS = 32
+MOST_OPAQUE = 512
 
 
 def _prepare(view: Any, heading: str) -> None:
@@ -97,15 +98,26 @@ def _cells_with(reader: Any, array: str, name: str, view: Any) -> Any:
     return simple.Show(cells, view, Ambient=0.25, Diffuse=0.8, Specular=0.25, SpecularPower=30)
 
 
+def _let_the_worst_shine_through(balls: Any, tubes: Any) -> None:
+    colours = balls.LookupTable
+    colours.EnableOpacityMapping = 1
+    colours.ScalarOpacityFunction.Points = [0, 0.02, 0.5, 0, colours.RGBPoints[-4] / 2, 1, 0.5, 0]
+    tubes.Opacity = 0.02
+
+
 def show_graph(reader: Any, mesh: Optional[Mesh], view: Any) -> None:
     _prepare(view, "The ranks and their links")
     if mesh and look.flag(reader, "on_the_mesh"):
         simple.SetProperties(_show_surface(mesh, view), ColorArrayName=[None, ""], Pickable=0,
                              AmbientColor=look.GREY, DiffuseColor=look.GREY, Opacity=0.14)
     array = "caused_s" if look.is_measured(reader, "caused_s") else "compute_s"
-    _colour_by_figure(_cells_with(reader, "rank", "Balls", view), reader, array, view, 0.06)
+    balls = _cells_with(reader, "rank", "Balls", view)
+    tubes = _cells_with(reader, "between_hosts", "Tubes", view)
+    _colour_by_figure(balls, reader, array, view, 0.06)
     _label_ranks(reader, view)
-    kinds = _colour_by(_cells_with(reader, "between_hosts", "Tubes", view), "between_hosts")
+    if look.rank_count(reader) > MOST_OPAQUE and not is_flat(_bounds_of([balls])):
+        _let_the_worst_shine_through(balls, tubes)
+    kinds = _colour_by(tubes, "between_hosts")
     kinds.InterpretValuesAsCategories = kinds.AnnotationsInitialized = 1
     kinds.Annotations = ["0", "Within a host", "1", "Between hosts"]
     kinds.IndexedColors = look.GREY + look.BLUE
@@ -150,7 +162,7 @@ def aim(view: Any, aspect: float) -> None:
     else:
         # Ranks crowd around a body in a wide domain, so the backdrop may be cut off.
         subject = _bounds_of([shown for shown in shapes if shown.Pickable])
-        bounds = subject if max(_sizes(subject)) > 0.2 * max(_sizes(bounds)) else bounds
+        bounds = [0.7 * near + 0.3 * far for near, far in zip(subject, bounds)]
     right = _unit(_cross(up, towards))
     up = _cross(towards, right)
     width, height = (sum(abs(part) * size for part, size in zip(direction, _sizes(bounds)))

@@ -1,5 +1,6 @@
 """The standard layout and foamscope-pictures, in the real ParaView."""
 
+import math
 import shutil
 
 import pytest
@@ -38,6 +39,11 @@ SCRIPT = """
     simple.ResetSession()
     found["misfit"] = describe(
         foamscope_layout.build(simple.FoamScopeReader(FileName=given["misfit"])))
+
+    simple.ResetSession()
+    found["serial"] = describe(
+        foamscope_layout.build(simple.FoamScopeReader(FileName=given["serial"], Span="Whole run")))
+    found["fields"] = simple.GetActiveSource().FieldData.keys()
 """
 
 
@@ -49,7 +55,8 @@ def files_in(folder):
 def session(paraview, recorded_case, tmp_path_factory):
     misfit = recorded_case.copy(tmp_path_factory.mktemp("misfit") / "case")
     shutil.rmtree(misfit.path / "processor3")
-    return paraview(SCRIPT, {"case": recorded_case.path, "misfit": misfit.path})
+    serial = ROOT / "analysis/findings/tests/fixtures/pitzDaily-serial.fscope"
+    return paraview(SCRIPT, {"case": recorded_case.path, "misfit": misfit.path, "serial": serial})
 
 
 def test_the_layout_shows_the_whole_run_on_the_mesh(session, recorded_report):
@@ -80,9 +87,16 @@ def test_a_mesh_that_does_not_fit_leaves_the_graph_and_the_charts(session):
     assert "OpenFOAMReader" not in found["sources"] and "foamscope:" in session.messages
 
 
+def test_a_serial_capture_without_a_case_is_one_ball(session):
+    found = session.found["serial"]
+    assert (found["mesh"], found["cells"]) == (None, {"Balls": 1, "Tubes": 0})
+    assert {"complete", "generated", "on_the_mesh"} <= set(session.found["fields"])
+
+
 def share_near(picture, colour):
-    pixels = list(picture.convert("RGB").getdata())
-    return sum(max(abs(a - b) for a, b in zip(pixel, colour)) < 12 for pixel in pixels) / len(pixels)
+    counts = picture.convert("RGB").getcolors(1 << 24)
+    near = sum(count for count, other in counts if math.dist(colour, other) < 16)
+    return near / math.prod(picture.size)
 
 
 def test_the_script_draws_the_pictures_and_leaves_the_case_alone(recorded_case, display, tmp_path):

@@ -222,7 +222,8 @@ def test_the_graph_has_a_ball_in_each_subdomain_and_a_tube_for_each_pair(
     balls = rows(graph)[:4]
     assert_same(balls, recorded_report["ranks"], ["rank", *FIGURES])
     for ball in balls:
-        text = (recorded_case.path / f"processor{ball['rank']}/constant/polyMesh/points").read_text()
+        mesh = recorded_case.path / f"processor{ball['rank']}/constant/polyMesh"
+        text = (mesh / "points").read_text()
         points = [list(map(float, point)) for point in re.findall(r"\((\S+) (\S+) (\S+)\)", text)]
         assert [sum(ball["bounds"][at:at + 2]) / 2 for at in (0, 2, 4)] == pytest.approx(
             [sum(axis) / len(points) for axis in zip(*points)], abs=1e-5)
