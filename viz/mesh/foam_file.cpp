@@ -145,15 +145,16 @@ void FoamFile::seek(std::uint64_t offset) {
 }
 
 void FoamFile::skip_comment() {
-    const std::string_view end = buffer_[at_ + 1] == '/' ? "\n" : "*/";
-    for (at_ += 2; fill(end.size()); ++at_) {
-        line_ += buffer_[at_] == '\n' ? 1U : 0U;
-        if (std::string_view(&buffer_[at_], end.size()) == end) {
-            at_ += end.size();
+    const bool is_one_line = buffer_[at_ + 1] == '/';
+    at_ += 2;
+    for (char before = 0; fill(1);) {
+        const char letter = buffer_[at_++];
+        line_ += letter == '\n' ? 1U : 0U;
+        if (is_one_line ? letter == '\n' || letter == '\r' : before == '*' && letter == '/') {
             return;
         }
+        before = letter;
     }
-    at_ = end_;
 }
 
 int FoamFile::peek() {

@@ -23,7 +23,7 @@ vtkSmartPointer<vtkDataArray> spread(const Values& by_rank, const Labels& ranks)
         throw MeshError("There is not enough memory to paint the mesh.");
     }
     std::ranges::transform(ranks, array->GetPointer(0), [&](std::int32_t rank) {
-        return static_cast<typename Array::ValueType>(by_rank[static_cast<std::size_t>(rank)]);
+        return static_cast<Array::ValueType>(by_rank[static_cast<std::size_t>(rank)]);
     });
     return array;
 }

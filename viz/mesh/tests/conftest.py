@@ -24,7 +24,7 @@ def solved(folder):
         "redistributed": lambda path: make.redistributed(jobs["uneven"].result(), path),
     }
     jobs = {}
-    with ThreadPoolExecutor(3) as pool:  # Starting MPI is mostly waiting.
+    with ThreadPoolExecutor(4) as pool:  # Starting MPI is mostly waiting.
         for name, recipe in recipes.items():
             jobs[name] = pool.submit(recipe, folder / name)
     return {name: job.result() for name, job in jobs.items()}

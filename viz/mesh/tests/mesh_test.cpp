@@ -30,7 +30,8 @@ std::string bytes_of(Number number) {
 }
 
 std::string gap() {
-    return *rc::gen::element<std::string>(" ", "\n", "\r\n", "\t", " // 1 (\n", "/* ) \" */");
+    return *rc::gen::element<std::string>(" ", "\n", "\r\n", "\t", " // 1 (\n", " //\r",
+                                          "/* ) \" */");
 }
 
 // One of the ways in which OpenFOAM writes labels.
@@ -62,7 +63,7 @@ Labels some_labels() {
 }
 
 template <class Read>
-auto read_as(const std::string& bytes, Read read, bool gzipped = false) {
+auto read_as(const std::string& bytes, const Read& read, bool gzipped = false) {
     const TemporaryDirectory folder;
     const auto path = folder.path() / "list";
     auto* out = gzopen(path.c_str(), gzipped ? "wb1" : "wbT");

@@ -43,10 +43,12 @@ def cells_of(block):
 
 def look(painter, time=None):
     painter.UpdatePipeline(time)
-    data = servermanager.Fetch(painter)
-    seen = {"blocks": {}, "times": list(painter.TimestepValues or []), **texts(data)}
-    if painter.GetClientSideObject():  # From several processes, Fetch drops some field data.
-        seen.update(texts(painter.GetClientSideObject().GetOutputDataObject(0)))
+    seen = {"blocks": {}, "times": list(painter.TimestepValues or [])}
+    if painter.GetClientSideObject():
+        data = painter.GetClientSideObject().GetOutputDataObject(0)
+        seen.update(texts(data))
+    if servermanager.ActiveConnection.GetNumberOfDataPartitions() > 1:
+        data = servermanager.Fetch(painter)
     for name, block in leaves(data):
         seen.update(texts(block))
         if block.GetNumberOfCells() > 0:

@@ -111,9 +111,23 @@ REFUSED = {
                            ("old_other_sizes", "rank 0 has 20 cells in the case, and had 24")]},
 }
 
-# What pvserver adds to pvbatch is the client, so a few scenes will do.
-ON_SERVER = ("painted uneven, decomposed", "painted uneven, reconstructed",
-             "refused damaged on one process", "per step", "run again", "state")
+# Scenes are slow on two ranks, so only those are played there in which the ranks' work differs.
+ON_TWO_RANKS = {
+    "painted": ("uneven, decomposed", "uneven, reconstructed", "no geometry, decomposed",
+                "moving, decomposed", "refining", "parcels, decomposed", "regions, decomposed",
+                "serial", "after ExtractBlock"),
+    "refused": ("collated", "no addressing", "damaged on one process", "damaged capture",
+                "mirrored, decomposed True", "after MergeBlocks"),
+}
+ON_SERVER = ("painted uneven, reconstructed", "refused damaged on one process", "run again",
+             "state")
+
+
+def programs_and_names(kind, names):
+    return pytest.mark.parametrize(
+        "outcome, name",
+        [*(("pvpython", name) for name in names), *(("pvbatch", n) for n in ON_TWO_RANKS[kind])],
+        indirect=["outcome"])
 
 
 def all_scenes(cases):
@@ -142,9 +156,21 @@ def play(scenes, ranks=0, port=None):
                       ranks=ranks)
 
 
-@pytest.fixture(scope="module", params=["pvpython", "pvbatch"])
-def outcome(request, mesh_cases):
-    return play(all_scenes(mesh_cases), ranks=2 if request.param == "pvbatch" else 0)
+@pytest.fixture(scope="module")
+def outcomes(mesh_cases):
+    scenes = all_scenes(mesh_cases)
+    few = {f"{kind} {name}" for kind, names in ON_TWO_RANKS.items() for name in names}
+    few |= {"per step", "run again", "grow", "sphere"}
+    return {"pvpython": play(scenes),
+            "pvbatch": play({name: scenes[name] for name in sorted(few)}, ranks=2)}
+
+
+@pytest.fixture
+def outcome(request, outcomes):
+    return outcomes[getattr(request, "param", "pvpython")]
+
+
+in_both_programs = pytest.mark.parametrize("outcome", ["pvpython", "pvbatch"], indirect=True)
 
 
 @functools.cache
@@ -186,14 +212,14 @@ def count(seen, block):
     return sum(cell["count"] for cell in seen["blocks"][block])
 
 
-@pytest.mark.parametrize("name", PAINTED)
+@programs_and_names("painted", PAINTED)
 def test_each_cell_has_the_figures_of_its_rank(outcome, mesh_cases, name):
     played, blocks = PAINTED[name]
     for seen in outcome.found[f"painted {name}"]:
         check_cells(seen, ranks_of(mesh_cases[played["case"]]), blocks)
 
 
-@pytest.mark.parametrize("name", REFUSED)
+@programs_and_names("refused", REFUSED)
 def test_what_cannot_be_known_is_an_error(outcome, name):
     check_refusal(outcome.found[f"refused {name}"][0], outcome.messages, REFUSED[name][1])
 
@@ -222,11 +248,15 @@ def test_notes_tell_what_is_left_open(outcome, name, note):
     assert note not in " ".join(outcome.found["painted parcels, decomposed"][0]["notes"])
 
 
+@in_both_programs
 def test_every_step_is_shown_though_the_mesh_was_written_at_few(outcome, mesh_cases):
     assert outcome.found["painted uneven, decomposed"][0]["times"] == WRITTEN
     assert outcome.found["per step"][0]["times"] == pytest.approx(STEPS)
     for seen, step in zip(outcome.found["per step"], "123412", strict=True):
         check_step(seen, mesh_cases["uneven"], step)
+
+
+def test_the_cumulative_figures_end_as_the_reports(outcome, mesh_cases):
     for seen, step in zip(outcome.found["cumulative"][:-1], "123", strict=True):
         check_step(seen, mesh_cases["uneven"], f":{step}")
     check_cells(outcome.found["cumulative"][-1], ranks_of(mesh_cases["uneven"]))
@@ -239,10 +269,12 @@ def check_run_again(played, mesh_cases):
     check_cells(refreshed, ranks_of(mesh_cases["top_bottom"]))
 
 
+@in_both_programs
 def test_a_new_run_is_painted_only_on_its_own_mesh(outcome, mesh_cases):
     check_run_again(outcome, mesh_cases)
 
 
+@in_both_programs
 def test_reload_follows_a_growing_capture(outcome, mesh_cases):
     begun, ended = outcome.found["grow"]
     assert "error" in begun
@@ -260,6 +292,7 @@ def test_a_state_file_keeps_the_capture_and_the_span(outcome, mesh_cases):
     check_step(outcome.found["state"][0], mesh_cases["uneven"], "3")
 
 
+@in_both_programs
 def test_an_input_that_is_no_openfoam_mesh(outcome):
     check_refusal(outcome.found["sphere"][0], outcome.messages, "ParaView's OpenFOAM reader")
 
@@ -275,10 +308,8 @@ def test_on_a_parallel_server(mesh_cases):
                           port=int(ready.rpartition(":")[2]))
         finally:
             server.terminate()
-    for kind in ("decomposed", "reconstructed"):
-        check_cells(played.found[f"painted uneven, {kind}"][0], ranks_of(mesh_cases["uneven"]))
+    check_cells(played.found["painted uneven, reconstructed"][1], ranks_of(mesh_cases["uneven"]))
     damaged = "damaged on one process"
     check_refusal(played.found[f"refused {damaged}"][0], played.messages, REFUSED[damaged][1])
-    check_step(played.found["per step"][2], mesh_cases["uneven"], "3")
     check_step(played.found["state"][0], mesh_cases["uneven"], "3")
     check_run_again(played, mesh_cases)
