@@ -93,10 +93,27 @@ private:
             found.notes.emplace_back(
                 "The mesh was checked against the capture by its counts of cells and faces, but "
                 "not by its position.");
-        } else if (auto cause = other_place(choice, is_first); !cause.empty() || is_first) {
-            return cause;
+            const auto cause = other_size(choice, cells, is_last);
+            return cause.empty() ? possible_swap(found.regions, cells) : cause;
         }
-        return other_size(choice, cells, is_last);
+        const auto cause = other_place(choice, is_first);
+        return cause.empty() && !is_first ? other_size(choice, cells, is_last) : cause;
+    }
+
+    // Counts cannot tell ranks of one size apart, so only the files that the run read will do.
+    [[nodiscard]] std::string possible_swap(const std::vector<std::string>& regions,
+                                            view::Reals cells) const {
+        const auto is_newer = [&](const std::string& region) {
+            const auto faces = sources_.first(region, "faces").file(region, "faces");
+            return sources_.ranks.written_ns(faces) > run_.diagnosis().profile.run_id;
+        };
+        std::erase_if(cells, [](double count) { return !(count > 0); });
+        std::ranges::sort(cells);
+        return std::ranges::adjacent_find(cells) != cells.end() &&
+                       std::ranges::any_of(regions, is_newer)
+                   ? "the case was decomposed or copied after the run began, and its ranks of "
+                     "equal size cannot be told apart by their position"
+                   : "";
     }
 
     // The name of a time directory is rounded.

@@ -21,7 +21,6 @@
         <FileListDomain name="files"/>
         <Hints>
           <FileChooser extensions="fscope" file_description="foamscope captures"/>
-          <PlaceholderText text="The newest capture of the case"/>
         </Hints>
         <Documentation>
           A capture, its directory or its case. If empty, the newest capture of the mesh's case.

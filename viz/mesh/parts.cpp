@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 #include <cmath>
 #include <iterator>
 #include <set>
@@ -140,6 +141,17 @@ bool Parts::has(std::uint32_t rank, const fs::path& file) const {
     return std::ranges::any_of(rank == 0 ? first_folders_ : folders_, [&](const Folder& folder) {
         return holds(folder, rank) && stored(folder.path / file);
     });
+}
+
+std::uint64_t Parts::written_ns(const fs::path& file) const {
+    for (const auto& folder : first_folders_) {
+        if (const auto path = stored(folder.path / file)) {
+            const auto written = std::chrono::file_clock::to_sys(fs::last_write_time(*path));
+            return static_cast<std::uint64_t>(
+                std::chrono::nanoseconds(written.time_since_epoch()).count());
+        }
+    }
+    return 0;
 }
 
 FoamFile Parts::open(std::uint32_t rank, const fs::path& file) {

@@ -61,6 +61,8 @@ public:
 
     /// A file may also be there with ".gz" added.
     [[nodiscard]] bool has(std::uint32_t rank, const std::filesystem::path& file) const;
+    /// When rank 0's file was last written, in nanoseconds since 1970; 0 if there is none.
+    [[nodiscard]] std::uint64_t written_ns(const std::filesystem::path& file) const;
     /// Throws MeshError.
     FoamFile open(std::uint32_t rank, const std::filesystem::path& file);
 

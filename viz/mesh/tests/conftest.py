@@ -61,6 +61,7 @@ def mesh_cases(tmp_path_factory):
     make.decomposed(changed("cut_across", "left_right"), 2, make.in_slices("1 2 1"))
     make.by_hand(changed("mirrored", "left_right"), ([1] * 4 + [0] * 4) * 6)
     make.by_hand(changed("other_sizes", "left_right"), [0] * 20 + [1] * 28)
-    for origin in ("uneven", "regions", "refining", "cut_across", "other_sizes"):
+    for origin in ("uneven", "regions", "refining", "left_right", "cut_across", "mirrored",
+                   "other_sizes"):
         make.drop_geometry(changed(f"old_{origin}", origin))
     return cases

@@ -54,6 +54,7 @@ PAINTED = {
     **both("one patch of one region", "regions", [0.001], {"/heater/boundary/minY"},
            parts=["/heater/patch/minY"]),
     "refining": (scene("refining", True, [0.001, 0.002, 0.001]), DAM),
+    "equal halves, no geometry": (scene("old_left_right", True), CAVITY),
     "serial": (scene("serial", False), CAVITY),
     "collated": (scene("collated", False), CAVITY),
     "collated in ranges, binary": (scene("ranges", False), CAVITY),
@@ -108,6 +109,7 @@ REFUSED = {
                            ("mirrored", r"lies from \(0.05 0 0\).*lay from \(0 0 0\)"),
                            ("other_sizes", "rank 0 has 20 cells in the case, and had 24"),
                            ("old_cut_across", "as many cells as in the run, but other faces"),
+                           ("old_mirrored", "equal size cannot be told apart"),
                            ("old_other_sizes", "rank 0 has 20 cells in the case, and had 24")]},
 }
 
