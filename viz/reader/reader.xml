@@ -73,7 +73,7 @@
                             number_of_elements="1" default_values="" panel_visibility="default">
         <SimpleStringInformationHelper/>
         <Hints>
-          <Widget type="multi_line"/>
+          <Widget type="one_liner_wrapped"/>
         </Hints>
         <Documentation>What is estimated, merged, generated or missing in these figures.</Documentation>
       </StringVectorProperty>

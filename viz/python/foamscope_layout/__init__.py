@@ -103,6 +103,10 @@ def build(reader: Any, time: Optional[float] = None, array: str = "compute_s") -
         if proxy.GetGlobalID() not in theirs:
             proxy.SetAnnotation(MARK, reader.FileName)
     go_to(reader, time)
+    # A window redraws its charts only when told, and the first Render() would undo our cameras.
+    views.ranks.StillRender()
+    views.steps.StillRender()
+    simple._DisableFirstRenderCameraReset()
     simple.SetActiveView(in_3d[0])
     simple.SetActiveSource(reader)
     return views

@@ -3,7 +3,7 @@
 import math
 from typing import Any, Optional, Sequence
 
-from paraview import servermanager, simple
+from paraview import simple
 
 from foamscope_layout import look
 from foamscope_layout.mesh import Mesh, is_flat
@@ -69,19 +69,14 @@ def _show_surface(mesh: Mesh, view: Any) -> Any:
 
 
 def _label_ranks(reader: Any, view: Any) -> None:
-    """ParaView labels only what is selected. This selection is not the user's, and stays."""
     if look.rank_count(reader) > MOST_LABELS:
         return
     centres = simple.TableToPoints(registrationName="Labels", XColumn="x", YColumn="y", ZColumn="z",
                                    Input=simple.OutputPort(reader, look.RANKS))
-    simple.Show(centres, view, Opacity=0.0, Pickable=0, ColorArrayName=[None, ""],
-                SelectionOpacity=0.0, SelectionPointLabelVisibility=1,
-                SelectionPointFieldDataArrayName="rank", SelectionPointLabelColor=look.INK,
-                SelectionPointLabelFontSize=15, SelectionPointLabelBold=1,
-                SelectionPointLabelJustification="Center")
-    every = servermanager.sources.IDSelectionSource(FieldType="POINT")
-    every.IDs = [part for rank in range(look.rank_count(reader)) for part in (-1, rank)]
-    centres.SMProxy.SetSelectionInput(0, every.SMProxy, 0)
+    # What ParaView labels a selection with. A selection itself would be taken for the user's.
+    simple.Show(centres, view, "DataLabelRepresentation", PointLabelVisibility=1,
+                PointFieldDataArrayName="rank", PointLabelColor=look.INK, PointLabelFontSize=15,
+                PointLabelBold=1, PointLabelJustification="Center")
 
 
 def show_mesh(mesh: Mesh, reader: Any, array: str, view: Any) -> None:
@@ -136,6 +131,11 @@ def _bounds_of(shapes: list[Any]) -> list[float]:
     return [(max if at % 2 else min)(box[at] for box in boxes) for at in range(6)]
 
 
+def _is_bare(shown: Any) -> bool:
+    return ("Input" in shown.ListProperties()
+            and shown.Input.GetXMLName() in ("FoamScopeOnMesh", "TableToPolyData"))
+
+
 def _unit(vector: Sequence[float]) -> list[float]:
     return [part / math.hypot(*vector) for part in vector]
 
@@ -154,7 +154,7 @@ def aim(view: Any, aspect: float) -> None:
     bounds = _bounds_of(shapes)
     towards, up = _unit([-0.45, -1, 0.5]), [0.0, 0.0, 1.0]
     # Balls would make a flat case look thick.
-    bare = _bounds_of([each for each in shapes if each.Input.GetXMLName() != "Threshold"] or shapes)
+    bare = _bounds_of([shown for shown in view.Representations if _is_bare(shown)] or shapes)
     if is_flat(bare):
         thinnest = min((2, 1, 0), key=_sizes(bare).__getitem__)
         towards = [[1.0, 0.0, 0.0], [0.0, -1.0, 0.0], [0.0, 0.0, 1.0]][thinnest]
