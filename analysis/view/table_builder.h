@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <iterator>
 #include <limits>
 #include <optional>
 #include <utility>
@@ -27,7 +28,7 @@ public:
     void integers(std::string name, auto value) { add<Integers>(std::move(name), value); }
     void texts(std::string name, auto value) { add<Texts>(std::move(name), value); }
 
-    [[nodiscard]] std::size_t index_of(const typename Rows::value_type& row) const {
+    [[nodiscard]] std::size_t index_of(const auto& row) const {
         return static_cast<std::size_t>(&row - rows_.data());
     }
 
@@ -39,7 +40,7 @@ private:
         Values values;
         values.reserve(rows_.size());
         for (const auto& row : rows_) {
-            values.push_back(static_cast<typename Values::value_type>(std::invoke(value, row)));
+            values.push_back(static_cast<std::iter_value_t<Values>>(std::invoke(value, row)));
         }
         columns.push_back({std::move(name), std::move(values)});
     }

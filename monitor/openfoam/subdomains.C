@@ -39,7 +39,8 @@ void describePlace(const polyMesh& mesh, format::Entries& entries) {
     Place least(points[0]);
     Place most(least);
     for (label index = 0; index < count; ++index) {
-        const Place place(points[index]);
+        const point& stored = points[index];  // In single precision in some builds.
+        const Place place(stored.x(), stored.y(), stored.z());
         sum += place;
         least = min(least, place);
         most = max(most, place);
