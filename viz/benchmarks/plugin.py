@@ -47,17 +47,25 @@ STEPPING = """
     assert painted.GetDataInformation().GetNumberOfCells() == given["cells"]
     peer = simple.Calculator(Input=painted, AttributeType="Cell Data", Function="2 * compute_s")
 
-    def update(source, moment):
-        begin = time.perf_counter()
+    stamps = []
+    for source in (painted, peer):
+        for event in ("StartEvent", "EndEvent"):
+            source.GetClientSideObject().AddObserver(
+                event, lambda *_: stamps.append(time.perf_counter()))
+
+    def update(source, moment, name):
+        stamps.clear()
+        asked = time.perf_counter()
         source.UpdatePipeline(moment)
-        return 1000 * (time.perf_counter() - begin)
+        answered, (begin, end) = time.perf_counter(), stamps
+        for part, seconds in (("the filter", end - begin), ("the update", answered - asked)):
+            found.setdefault(part, {}).setdefault(name, []).append(1000 * seconds)
 
     steps = list(painted.TimestepValues)[-4:]
-    found.update(ours=[], peer=[])
     for turn in range(given["turns"]):
         moment, before = steps[turn % len(steps)], painted.CellData["compute_s"].GetRange()
-        found["ours"].append(update(painted, moment))
-        found["peer"].append(update(peer, moment))
+        update(painted, moment, "ours")
+        update(peer, moment, "peer")
         assert painted.CellData["compute_s"].GetRange() != before
 """
 
@@ -99,12 +107,13 @@ def time_stepping(scratch: Path, options: argparse.Namespace) -> None:
     case, cells, turns = recorded_cube(scratch, options.side), options.side ** 3, 4 * options.rounds
     print(f"\nA change of time step on {cells} cells of a real run on 2 ranks, in ms.\n"
           f"Median and range of {turns} turns. The peer is ParaView's Calculator on one array.")
-    print(f"{'':21}{'FoamScopeOnMesh':24}{'peer':24}ours / peer")
+    print("The update is the filter and ParaView's own work, such as the range of each array.")
+    print(f"{'':29}{'FoamScopeOnMesh':28}{'peer':28}ours / peer")
     for kind in ("Decomposed", "Reconstructed"):
         given = {"case": case.path, "type": f"{kind} Case", "cells": cells, "turns": turns}
-        found = run_script(STEPPING, given, timeout_s=3600).found
-        print(f"  {kind:18}{spread(found['ours']):24}{spread(found['peer']):24}"
-              f"{ratios(found['ours'], found['peer'])}")
+        for part, ms in run_script(STEPPING, given, timeout_s=3600).found.items():
+            print(f"  {kind + ', ' + part:27}{spread(ms['ours']):28}{spread(ms['peer']):28}"
+                  f"{ratios(ms['ours'], ms['peer'])}")
 
 
 def main() -> None:

@@ -116,6 +116,8 @@ def save_all(reader: Any, views: Any, span: str, options: argparse.Namespace) ->
         simple.SaveState(str(options.folder / "layout.pvsm"))
         print(options.folder / "layout.pvsm")
     every = [*in_3d, views.ranks, views.steps]
+    for view in (views.ranks, views.steps):
+        view.LeftAxisTitle += "\n "  # Empty lines are a chart's only margins.
     views.layout.SetSize(*options.size)
     for view in every:
         lettering.enlarge(view, min(side / usual for side, usual in zip(options.size, USUAL_SIZE)))
@@ -137,9 +139,8 @@ def save_all(reader: Any, views: Any, span: str, options: argparse.Namespace) ->
         heading.Text = "Who waits for whom: the run's longest waits, narrowing towards their cause"
         save_alone(views.graph, "waits", options)
     for name, view, covered in (("ranks", views.ranks, span), ("steps", views.steps, "")):
-        # Empty lines are a chart's only margins.
         view.ChartTitle = f" \n{view.ChartTitle}"
-        view.LeftAxisTitle = f" \n{view.LeftAxisTitle}\n "
+        view.LeftAxisTitle = f" \n{view.LeftAxisTitle}"
         view.BottomAxisTitle += "\n\n" + look.literal(describe(reader, covered, options.caption))
         save_alone(view, name, options)
 

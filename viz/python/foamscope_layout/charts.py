@@ -23,15 +23,15 @@ def _show(reader: Any, port: int, across: str, view: Any) -> None:
     shown.SeriesLabel = [text for name, (label, _) in PARTS.items() for text in (name, label)]
     shown.SeriesColor = [str(part) for name, (_, colour) in PARTS.items()
                          for part in (name, *colour)]
-    view.ChartTitleBold, view.ChartTitleFontSize, view.ChartTitleColor = 1, 20, look.INK
-    view.LegendFontSize = 14
+    view.ChartTitleBold, view.ChartTitleFontSize, view.ChartTitleColor = 1, 18, look.INK
+    view.LegendFontSize = 12
     view.LeftAxisTitle = "Seconds"
     if look.is_measured(reader, "wait_s"):
         estimated = "an estimated " * look.flag(reader, "waits_estimated")
         view.LeftAxisTitle = f"Seconds (waiting is {estimated}part of MPI)"
     for axis in ("Left", "Bottom"):
-        for name, value in (("TitleBold", 0), ("TitleFontSize", 14), ("TitleColor", look.INK),
-                            ("LabelFontSize", 14), ("LabelColor", look.FAINT),
+        for name, value in (("TitleBold", 0), ("TitleFontSize", 13), ("TitleColor", look.INK),
+                            ("LabelFontSize", 13), ("LabelColor", look.FAINT),
                             ("GridColor", look.LINE), ("Color", look.FAINT)):
             setattr(view, f"{axis}Axis{name}", value)
     view.ShowBottomAxisGrid = 0
