@@ -85,6 +85,11 @@ public:
     [[nodiscard]] QSize sizeHint() const override { return {32 * fontMetrics().height(), 800}; }
 
 protected:
+    void resizeEvent(QResizeEvent* /*event*/) override {
+        const int needed = minimumSizeHint().width() + fontMetrics().horizontalAdvance("Build ");
+        layout_->setText(width() < needed ? "Layout" : "Build layout");
+    }
+
     void changeEvent(QEvent* event) override {
         if (event->type() == QEvent::PaletteChange) {
             QTimer::singleShot(0, this, [this] { present(); });
@@ -110,7 +115,7 @@ private:
         roles_->addItems({"Engineer", "Developer", "HPC"});
         follow_->setObjectName("follow");
         follow_->setToolTip("Reload whenever a running case has recorded more");
-        layout_->setMinimumWidth(layout_->sizeHint().width() / 2);
+        layout_->setMinimumWidth(layout_->sizeHint().width());  // For its shorter text.
         auto* controls = new QHBoxLayout;
         controls->addWidget(roles_);
         controls->addWidget(layout_);
@@ -316,8 +321,8 @@ private:
 
     OnClick on_click_ = [this](const Place& place) { click(place); };
     QComboBox* roles_ = new QComboBox;
-    QToolButton* layout_ = button("layout", "Build layout",
-                                  "Build the standard views: the mesh, the graph and the charts");
+    QToolButton* layout_ =
+        button("layout", "Layout", "Build the standard views: the mesh, the graph and the charts");
     QToolButton* reload_ = button("reload", "Reload", "Read the capture again");
     QCheckBox* follow_ = new QCheckBox("Follow");
     QLabel* problem_ = plain_label({}, "problem");

@@ -57,7 +57,7 @@ Scale scale_of(const Axis& axis, double room) {
 }
 
 Scale y_scale_of(const Axis& axis, double height, const QFontMetricsF& font) {
-    return scale_of(axis, height / (font.height() * (axis.labels.empty() ? 1.4 : 0.8)));
+    return scale_of(axis, height / (font.height() * (axis.labels.empty() ? 1.4 : 0.95)));
 }
 
 double widest_of(const Scale& scale, const QFontMetricsF& font) {
@@ -81,7 +81,8 @@ void draw_axes(QPainter& painter, const Frame& frame) {
     for (const auto& [value, label] : x.ticks) {
         const QPointF foot(frame.left_of(value), area.bottom());
         painter.drawLine(foot, foot + QPointF(0, gap - 1));
-        write(foot + QPointF(0, gap + line / 2), Qt::AlignCenter, label);
+        const double most = painter.window().width() - font.horizontalAdvance(label) / 2;
+        write({std::min(foot.x(), most), foot.y() + gap + line / 2}, Qt::AlignCenter, label);
     }
     write({area.center().x(), area.bottom() + gap + 1.5 * line}, Qt::AlignCenter, x.title);
 

@@ -162,8 +162,11 @@ QTableWidget* table_of(const Table& table) {
     view->verticalHeader()->setDefaultSectionSize(view->fontMetrics().height() + 4);
     view->horizontalHeader()->setHidden(table.header.empty());
     view->horizontalHeader()->setResizeContentsPrecision(100);
-    view->horizontalHeader()->setStretchLastSection(true);
     view->resizeColumnsToContents();
+    for (int column = 0; column < columns; ++column) {
+        view->setColumnWidth(column, view->columnWidth(column) + 6);
+    }
+    view->horizontalHeader()->setStretchLastSection(true);
     fit_height(view);
     QObject::connect(view->horizontalScrollBar(), &QScrollBar::rangeChanged, view,
                      [view] { fit_height(view); });
@@ -290,6 +293,7 @@ void reword(std::string& text) {
             text.replace(at, from.size(), to);
         }
     };
+    replace("; --trace-events", "; foamscope report --trace-events");
     if (text.starts_with("--full") || text.starts_with("For ")) {
         replace("--full", "\"Show everything\"");
         replace(": --role developer, --role hpc", ", choose another role");
@@ -319,7 +323,7 @@ std::vector<Part> arranged(std::vector<Part> parts, const analysis::view::Run& r
         if (paragraph == nullptr) {
             sections[section].push_back(std::move(part));
         } else if (paragraph->text != origin) {
-            std::erase(notes, paragraph->text);
+            std::erase_if(notes, [&](const auto& note) { return note.ends_with(paragraph->text); });
             reword(paragraph->text);
             sections[paragraph->text == diagnosis.findings.verdict ? verdict : section].push_back(
                 std::move(part));
@@ -330,6 +334,7 @@ std::vector<Part> arranged(std::vector<Part> parts, const analysis::view::Run& r
         std::ranges::move(each, std::back_inserter(parts));
     }
     for (auto& note : notes) {
+        reword(note);
         parts.emplace_back(Paragraph{std::move(note), Tone::faint});
     }
     return parts;

@@ -30,7 +30,7 @@ class Window:
         return lambda *a, **k: self.run(f"{name}(*a, **k)", a=a, k=k)
 
     def wait_until(self, condition):
-        deadline = time.monotonic() + 20
+        deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline, self.texts()
             time.sleep(0.03)

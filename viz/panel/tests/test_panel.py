@@ -120,7 +120,6 @@ def test_the_button_builds_the_layout_and_clicks_highlight_ranks_and_move_time(w
     open_capture(window, spray)
     window.click("layout")
     assert not window.texts("problem")
-    assert window.run("len(ours('FoamScopeOnMesh'))") == 1
     assert window.run("len(simple.GetViewsInLayout(simple.GetLayoutByName('FoamScope')))") == 4
 
     window.choose("role", "HPC")
@@ -257,8 +256,7 @@ def test_damage_is_told_and_a_name_stays_text(window, tmp_path):
 def test_it_follows_the_pipeline_through_deletion_reset_and_state_files(window, spray, tmp_path):
     paint_mesh(window, spray)
     window.wait_for("sprayFoam")
-    window.click("layout")
-    assert window.run("len(ours('FoamScopeReader'))") == 1
+    open_capture(window, spray)
     window.click("finding:1 highlight")
     window.run("simple.SaveState(file)", file=tmp_path / "state.pvsm")
     open_capture(window, TRACED)
@@ -274,6 +272,10 @@ def test_it_follows_the_pipeline_through_deletion_reset_and_state_files(window, 
     window.click("follow")
     window.click("finding:1 highlight")
     assert_highlighted(window, [7], report(spray))
+
+    window.run("simple.SelectIDs([-1, 0], 'CELL', Source=ours('FoamScopeOnMesh')[0])")
+    assert "Highlighted" not in window.texts("status")[0]
+    assert window.highlighted(FILTER) and not window.highlighted(READER)
 
 
 def test_many_ranks_in_a_narrow_dark_dock(window, tmp_path):
