@@ -138,7 +138,9 @@ QTableWidget* table_of(const Table& table) {
     auto* view = new QTableWidget(static_cast<int>(table.rows.size()), columns);
     const auto item_of = [&](const std::vector<std::string>& cells, int column) {
         const auto index = static_cast<std::size_t>(column);
-        auto* item = new QTableWidgetItem(index < cells.size() ? text_of(cells[index]) : "");
+        const bool follows_number = column > 0 && table.alignment.substr(index - 1, 2) == "rl";
+        auto* item = new QTableWidgetItem((follows_number ? "  " : "") +
+                                          (index < cells.size() ? text_of(cells[index]) : ""));
         item->setTextAlignment((table.alignment[index] == 'r' ? Qt::AlignRight : Qt::AlignLeft) |
                                Qt::AlignVCenter);
         return item;
@@ -150,6 +152,7 @@ QTableWidget* table_of(const Table& table) {
         }
     }
     view->setFont(small_font());
+    view->horizontalHeader()->setFont(small_font());
     view->setEditTriggers(QAbstractItemView::NoEditTriggers);
     view->setSelectionMode(QAbstractItemView::NoSelection);
     view->setTabKeyNavigation(false);

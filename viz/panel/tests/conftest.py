@@ -59,7 +59,7 @@ def open_window(display, folder):
 @pytest.fixture(scope="session")
 def one_window(display, tmp_path_factory):
     with open_window(display, tmp_path_factory.mktemp("window")) as window:
-        window.run("dock().window().resize(1400, 1000)")
+        window.arrange()
         yield window
 
 

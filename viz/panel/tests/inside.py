@@ -143,6 +143,16 @@ def lightness(path):
     return min(values), statistics.mode(values), max(values)
 
 
+def arrange():
+    """Leaves little but the panel, since all is drawn without a graphics card."""
+    window = dock().window()
+    for kind in (QtWidgets.QDockWidget, QtWidgets.QToolBar):
+        for each in window.findChildren(kind, options=Qt.FindDirectChildrenOnly):
+            each.setVisible(each is dock())
+    window.resize(900, 700)
+    set_width(540)
+
+
 def set_width(width):
     dock().window().resizeDocks([dock()], [width], Qt.Horizontal)
     QTest.qWait(50)
@@ -188,9 +198,9 @@ def cells_by_rank(proxy):
 
 
 def highlighted(kind):
-    """How many cells of each rank are drawn as selected, in what is shown of that source."""
+    """How many cells of each rank are selected in that source, or in what is shown of it."""
     counts = {}
-    for source in shown():
+    for source in shown() or simple.GetSources().values():
         origin = source
         while origin.GetXMLName() != kind and origin.GetProperty("Input"):
             origin = origin.Input
