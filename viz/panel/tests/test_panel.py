@@ -268,6 +268,7 @@ def test_it_follows_the_pipeline_through_deletion_reset_and_state_files(window, 
     window.run("simple.ResetSession()")
     window.wait_for("No capture is open")
     window.run("simple.LoadState(file)", file=tmp_path / "state.pvsm")
+    window.run("[source.UpdatePipeline() for source in simple.GetSources().values()]")
     window.wait_for("sprayFoam")
     window.click("follow")
     window.click("finding:1 highlight")
