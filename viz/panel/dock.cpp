@@ -82,7 +82,7 @@ public:
         begin_subject();
     }
 
-    [[nodiscard]] QSize sizeHint() const override { return {32 * fontMetrics().height(), 800}; }
+    [[nodiscard]] QSize sizeHint() const override { return {28 * fontMetrics().height(), 800}; }
 
 protected:
     void resizeEvent(QResizeEvent* /*event*/) override {
@@ -188,7 +188,7 @@ private:
         // A case stands for its newest capture, which may be another by now.
         const bool is_new = choose_subject();
         if (subject_.kind == Subject::Kind::remote && kind == Refresh::always) {
-            pipeline_.reload();
+            pipeline_.reload(false);
         }
         refresh_ = is_new ? Refresh::always : std::max(refresh_, kind);
         if (!is_new) {
@@ -214,27 +214,15 @@ private:
             return;
         }
         tell_problem({});
-        const auto earlier = std::exchange(content_, result.content);
-        if (content_ != earlier) {
+        if (std::exchange(content_, result.content) != result.content) {
             present();
         }
         const bool are_behind = of_sources_.lock() != content_->run;
         if (kind == Refresh::always || (kind == Refresh::if_changed && are_behind)) {
             of_sources_ = content_->run;
-            reload_sources(earlier);
+            pipeline_.reload(follow_->isChecked());
         }
         mark();
-    }
-
-    void reload_sources(const SharedContent& earlier) {
-        const auto was_at_end = [&](const std::vector<double>& times) {
-            return times.empty() || pipeline_.time() >= times.back();
-        };
-        const bool keeps_up = follow_->isChecked() && earlier && was_at_end(earlier->run->times());
-        pipeline_.reload();
-        if (keeps_up && content_ && !content_->run->times().empty()) {
-            pipeline_.set_time(content_->run->times().back());
-        }
     }
 
     void build_layout() {

@@ -6,7 +6,7 @@
 namespace foamscope::panel {
 namespace {
 
-SharedContent content_of(std::shared_ptr<const analysis::view::Run> run) {
+SharedContent content_of(const std::shared_ptr<const analysis::view::Run>& run) {
     namespace html = analysis::html;
     const auto& diagnosis = run->diagnosis();
     const auto& waits = diagnosis.waits;
@@ -15,7 +15,7 @@ SharedContent content_of(std::shared_ptr<const analysis::view::Run> run) {
     html::Charts charts{html::step_chart_of(diagnosis), html::heat_map_of(diagnosis), std::nullopt,
                         html::matrix_of(diagnosis.profile),
                         has_timeline ? &waits->timeline : nullptr};
-    return std::make_shared<const Content>(Content{std::move(run), std::move(charts)});
+    return std::make_shared<const Content>(Content{run, std::move(charts)});
 }
 
 Loader::Result read(const std::string& capture, const SharedContent& known,
@@ -23,8 +23,8 @@ Loader::Result read(const std::string& capture, const SharedContent& known,
     const auto start = std::chrono::steady_clock::now();
     Loader::Result result;
     try {
-        auto run = analysis::view::shared_run(capture, progress);
-        result.content = known && known->run == run ? known : content_of(std::move(run));
+        const auto run = analysis::view::shared_run(capture, progress);
+        result.content = known && known->run == run ? known : content_of(run);
     } catch (const std::exception& error) {
         result.error = error.what();
     }

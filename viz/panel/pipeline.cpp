@@ -13,14 +13,17 @@
 #include <pqServerManagerModel.h>
 #include <pqTimeKeeper.h>
 #include <pqUndoStack.h>
+#include <pqView.h>
 #include <vtkCommand.h>
 #include <vtkDataObject.h>
 #include <vtkPVDataInformation.h>
+#include <vtkSMPVRepresentationProxy.h>
 #include <vtkSMProperty.h>
 #include <vtkSMPropertyHelper.h>
 #include <vtkSMSelectionHelper.h>
 #include <vtkSMSessionProxyManager.h>
 #include <vtkSMSourceProxy.h>
+#include <vtkSMViewProxy.h>
 #include <vtkSelectionNode.h>
 #ifdef FOAMSCOPE_PYTHON
 #include <vtkPythonInterpreter.h>
@@ -148,6 +151,34 @@ void soften_selection(pqPipelineSource* mesh) {
     }
 }
 
+// Sums grow with the run. A range that the user has locked stays.
+void widen_colour_ranges(pqPipelineSource* source) {
+    for (auto* shown : source->getRepresentations(0, nullptr)) {
+        if (shown->isVisible() && shown->getView() != nullptr &&
+            shown->getLookupTableProxy() != nullptr &&
+            vtkSMPVRepresentationProxy::GetUsingScalarColoring(shown->getProxy())) {
+            // Or a range that a script has set would be replaced, not widened.
+            vtkSMPropertyHelper(shown->getLookupTableProxy(), "ScalarRangeInitialized").Set(1);
+            shown->getView()->getViewProxy()->Update();
+            vtkSMPVRepresentationProxy::RescaleTransferFunctionToDataRange(shown->getProxy(), true,
+                                                                           false);
+        }
+    }
+}
+
+// A filter's times may be its mesh's, so the reader's come first.
+std::optional<double> last_time_of(std::vector<pqPipelineSource*> sources) {
+    std::ranges::partition(sources, [](auto* each) { return is_a(each, "FoamScopeReader"); });
+    for (auto* source : sources) {
+        const auto times =
+            vtkSMPropertyHelper(source->getProxy(), "TimestepValues").GetDoubleArray();
+        if (!times.empty()) {
+            return times.back();
+        }
+    }
+    return std::nullopt;
+}
+
 std::uint32_t selection_of(pqPipelineSource* source) {
     auto* selection = source->getSourceProxy()->GetSelectionInput(0);
     return selection != nullptr ? selection->GetGlobalID() : 0;
@@ -247,7 +278,7 @@ Subject Pipeline::choose() {
             }
         }
     }
-    if (capture.empty()) {
+    if (source == nullptr || capture.empty()) {
         return {};
     }
     chosen_ = source;
@@ -297,9 +328,10 @@ void Pipeline::highlight(const Ranks& ranks) {
     highlighted_ = std::move(made);
 }
 
-void Pipeline::reload() {
+void Pipeline::reload(bool keeps_up) {
     const pqScopedUndoExclude not_an_edit;
     const auto sources = followed();
+    const bool was_at_end = time() >= last_time_of(sources);
     for (auto* source : sources) {
         source->getProxy()->InvokeCommand("Reload");
     }
@@ -307,6 +339,12 @@ void Pipeline::reload() {
         if (source->modifiedState() != pqProxy::UNINITIALIZED) {
             source->getSourceProxy()->UpdatePipelineInformation();
         }
+    }
+    if (const auto last = last_time_of(sources); keeps_up && was_at_end && last > time()) {
+        set_time(*last);
+    }
+    for (auto* source : with_ranks(sources)) {
+        widen_colour_ranges(source);
     }
     pqApplicationCore::instance()->render();
     reloaded_.stop();
@@ -340,20 +378,7 @@ bool Pipeline::build_layout() {
     constexpr const char* script =
         "__import__('foamscope_layout').build("
         "__import__('paraview.simple').simple.GetActiveSource())";
-    // The layout labels the ranks through selections, which must not be taken for the user's.
-    std::vector<QPointer<pqPipelineSource>> made;
-    const auto hiding =
-        connect(model(), &pqServerManagerModel::sourceAdded, [&](pqPipelineSource* source) {
-            made.emplace_back(source);
-            disconnect(source, &pqPipelineSource::selectionChanged, selection_manager(), nullptr);
-        });
     const bool is_built = vtkPythonInterpreter::RunSimpleString(script) == 0;
-    disconnect(hiding);
-    for (const auto& source : made) {
-        if (source != nullptr && selection_manager() != nullptr) {
-            selection_manager()->onSourceAdded(source);
-        }
-    }
     pqApplicationCore::instance()->render();
     return is_built;
 }

@@ -38,7 +38,8 @@ public:
 
     /// Selects those ranks' cells; with none, ends the highlight.
     void highlight(const Ranks& ranks);
-    void reload();
+    /// If `keeps_up`, a time at the last step moves on to the new last step.
+    void reload(bool keeps_up);
     /// False if it failed, which Python has then told Output Messages.
     [[nodiscard]] bool build_layout();
     [[nodiscard]] static bool can_build_layout();

@@ -130,6 +130,7 @@ void mark_step(QPainter& painter, const Frame& frame, const analysis::html::Step
     }
     const double value = static_cast<double>(steps.groups.front().x) + static_cast<double>(*step);
     const QPointF top(std::floor(frame.left_of(value)) + 0.5, frame.area.top());
+    painter.setClipping(value < frame.x.from || value > frame.x.to);
     painter.setRenderHint(QPainter::Antialiasing);
     // In two colours, so that it shows on any.
     for (const auto& pen : {QPen(paper(), 3), QPen(ink(), 1)}) {

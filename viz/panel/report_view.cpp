@@ -141,8 +141,8 @@ QTableWidget* table_of(const Table& table) {
         const bool follows_number = column > 0 && table.alignment.substr(index - 1, 2) == "rl";
         auto* item = new QTableWidgetItem((follows_number ? "  " : "") +
                                           (index < cells.size() ? text_of(cells[index]) : ""));
-        item->setTextAlignment((table.alignment[index] == 'r' ? Qt::AlignRight : Qt::AlignLeft) |
-                               Qt::AlignVCenter);
+        const int side = table.alignment[index] == 'r' ? Qt::AlignRight : Qt::AlignLeft;
+        item->setTextAlignment(side | Qt::AlignVCenter);
         return item;
     };
     for (int column = 0; column < columns; ++column) {

@@ -1,5 +1,6 @@
 """Drives the panel in ParaView's window, and holds what it shows to `foamscope report`."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -24,6 +25,8 @@ def spray(tmp_path_factory):
         "FoamFile { version 2.0; format ascii; class dictionary; object d; }\n"
         "numberOfSubdomains 8; method hierarchical; coeffs { n (1 8 1); }\n")
     run(["bash", "-ec", block_mesh("10 10 30") + " && decomposePar -no-fields"], case.path)
+    for file in case.path.rglob("*"):
+        os.utime(file, (0, 0))  # The filter would doubt a mesh that is newer than its run.
     (case.captures / "0").mkdir(parents=True)
     shutil.copy(SPRAY, case.captures / "0")
     return case.path.rename(case.path.with_name("Zoë's \"spray\""))
@@ -117,7 +120,8 @@ def test_each_role_is_told_its_own_findings_in_its_own_words(window):
 
 def test_the_button_builds_the_layout_and_clicks_highlight_ranks_and_move_time(window, spray):
     expected = report(spray, "--per-step")
-    open_capture(window, spray)
+    paint_mesh(window, spray)
+    window.wait_for(expected["verdict"])
     window.click("layout")
     assert not window.texts("problem")
     assert window.run("len(simple.GetViewsInLayout(simple.GetLayoutByName('FoamScope')))") == 4
@@ -207,10 +211,11 @@ def test_reload_and_follow_take_up_appended_steps(window, tmp_path):
         window.wait_for(f" {counts[-1]} steps", "reportTitle")
         expected = report(file, "--per-step")
         assert times_of(window)[-1] == pytest.approx(expected["steps"][-1]["time"])
-        painted = window.run("""
-            ours("FoamScopeOnMesh")[0].UpdatePipeline()
-            ours("FoamScopeOnMesh")[0].CellData["compute_s"].GetRange()[0]""")
+        painted, top_of_colours = window.run("""
+            shown = simple.Show(ours("FoamScopeOnMesh")[0])
+            shown.Input.CellData["compute_s"].GetRange()[0], shown.LookupTable.RGBPoints[-4]""")
         assert painted == pytest.approx(expected["ranks"][0]["compute_s"])
+        assert top_of_colours >= painted
 
     grow(6)
     paint_mesh(window, case.path, "Reconstructed Case")
@@ -239,6 +244,8 @@ def test_damage_is_told_and_a_name_stays_text(window, tmp_path):
     file.write_text("not a capture")
     open_capture(window, file, "cannot be read")
     assert file.name in window.drawn_texts("problem")[0]
+    window.click("layout")
+    assert window.texts("problem")[0].startswith("The layout was not built")
 
     data = bytearray(TRACED.read_bytes())
     data[len(data) // 2] ^= 0xFF
