@@ -210,7 +210,8 @@ def test_reload_and_follow_take_up_appended_steps(window, tmp_path):
     def assert_is_current():
         window.wait_for(f" {counts[-1]} steps", "reportTitle")
         expected = report(file, "--per-step")
-        assert times_of(window)[-1] == pytest.approx(expected["steps"][-1]["time"])
+        last = pytest.approx(expected["steps"][-1]["time"])
+        window.wait_until(lambda: times_of(window)[-1] == last)
         painted, top_of_colours = window.run("""
             shown = simple.Show(ours("FoamScopeOnMesh")[0])
             shown.Input.CellData["compute_s"].GetRange()[0], shown.LookupTable.RGBPoints[-4]""")
