@@ -1,6 +1,9 @@
 """The set-up scripts' choices. Alltest itself exercises their installing and building."""
 
 import os
+import shutil
+
+import pytest
 
 from harness.programs import ROOT, run
 
@@ -25,3 +28,25 @@ def test_with_env_keeps_the_directory_arguments_and_status(tmp_path):
                   "a  b"], tmp_path, check=False)
     assert (result.returncode, result.stderr) == (5, "")
     assert result.stdout == f"{tmp_path}\na  b {os.environ['WM_PROJECT_DIR']}\n"
+
+
+@pytest.mark.parametrize("last_choice, words, asked", [
+    (None, "true", "OFF"),
+    (None, "xvfb-run -a pvpython x.py", "ON"),
+    ("OFF", "cd x;/usr/bin/paraview", "ON"),
+    ("OFF", "foamscope report paraview/case docs/paraview.md", None),
+    ("ON", "mpirun -n 2 pvbatch x.py", None),
+])
+def test_with_env_builds_the_plugin_when_paraview_is_first_named(
+        tmp_path, last_choice, words, asked):
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
+    (tmp_path / "Allwmake").write_text('#!/bin/sh\necho "$@"; exit 1\n')
+    (tmp_path / "Allwmake").chmod(0o755)
+    if last_choice:
+        build = tmp_path / "build/v2412-mpich"
+        build.mkdir(parents=True)
+        (build / ".built").touch()
+        (build / "CMakeCache.txt").write_text(f"FOAMSCOPE_PARAVIEW:BOOL={last_choice}\n")
+    result = run([tmp_path / "scripts/with-env", "true", words], tmp_path, False,
+                 {**UNSOURCED, "FOAMSCOPE_STACK": "v2412-mpich"})
+    assert result.stderr.split("PARAVIEW=")[1:] == ([f"{asked}\n"] if asked else [])

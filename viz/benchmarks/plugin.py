@@ -57,6 +57,7 @@ STEPPING = """
         stamps.clear()
         asked = time.perf_counter()
         source.UpdatePipeline(moment)
+        source.GetDataInformation()
         answered, (begin, end) = time.perf_counter(), stamps
         for part, seconds in (("the filter", end - begin), ("the update", answered - asked)):
             found.setdefault(part, {}).setdefault(name, []).append(1000 * seconds)
@@ -107,7 +108,7 @@ def time_stepping(scratch: Path, options: argparse.Namespace) -> None:
     case, cells, turns = recorded_cube(scratch, options.side), options.side ** 3, 4 * options.rounds
     print(f"\nA change of time step on {cells} cells of a real run on 2 ranks, in ms.\n"
           f"Median and range of {turns} turns. The peer is ParaView's Calculator on one array.")
-    print("The update is the filter and ParaView's own work, such as the range of each array.")
+    print("The update is the filter and ParaView's survey of its output: the range of each array.")
     print(f"{'':29}{'FoamScopeOnMesh':28}{'peer':28}ours / peer")
     for kind in ("Decomposed", "Reconstructed"):
         given = {"case": case.path, "type": f"{kind} Case", "cells": cells, "turns": turns}

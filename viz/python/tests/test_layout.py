@@ -21,8 +21,7 @@ SCRIPT = """
                           for name in ("Balls", "Tubes")},
                 "mesh": shown and {"array": list(shown.ColorArrayName),
                                    "range": shown.Input.CellData["compute_s"].GetRange(),
-                                   "colours_end": shown.LookupTable.RGBPoints[-4],
-                                   "file": shown.Input.Input.FileName}}
+                                   "colours_end": shown.LookupTable.RGBPoints[-4]}}
 
     reader = simple.FoamScopeReader(FileName=given["case"])
     found["first"] = describe(foamscope_layout.build(reader))
@@ -33,17 +32,17 @@ SCRIPT = """
     found["from state"] = sorted(each.GetXMLName() for each in simple.GetSources().values())
 
     simple.ResetSession()
-    simple.OpenFOAMReader(FileName=given["case"] + "/own.foam", CaseType="Reconstructed Case")
-    found["own"] = describe(foamscope_layout.build(simple.FoamScopeReader(FileName=given["case"])))
+    found["misfit"] = foamscope_layout.mesh.painted(
+        simple.FoamScopeReader(FileName=given["misfit"]), 12)
+    found["after misfit"] = [each.GetXMLName() for each in simple.GetSources().values()]
 
-    simple.ResetSession()
-    found["misfit"] = describe(
-        foamscope_layout.build(simple.FoamScopeReader(FileName=given["misfit"])))
-
-    simple.ResetSession()
     found["serial"] = describe(
         foamscope_layout.build(simple.FoamScopeReader(FileName=given["serial"], Span="Whole run")))
     found["fields"] = simple.GetActiveSource().FieldData.keys()
+
+    own = simple.OpenFOAMReader(FileName=given["case"] + "/own.foam", CaseType="Reconstructed Case")
+    mesh = foamscope_layout.mesh.painted(simple.FoamScopeReader(FileName=given["case"]), 12)
+    found["own"] = [mesh.foam == own, mesh.painted.CellData["compute_s"].GetRange()]
 """
 
 
@@ -75,21 +74,17 @@ def test_building_again_and_loading_a_state_add_nothing(session):
 
 
 def test_the_users_own_mesh_is_taken(session):
-    found = session.found["own"]
-    assert found["mesh"]["file"].endswith("own.foam")
-    assert found["mesh"]["range"] == session.found["first"]["mesh"]["range"]
-    assert found["sources"].count("OpenFOAMReader") == 1
+    assert session.found["own"] == [True, session.found["first"]["mesh"]["range"]]
 
 
-def test_a_mesh_that_does_not_fit_leaves_the_graph_and_the_charts(session):
-    found = session.found["misfit"]
-    assert (found["mesh"], found["views"], found["cells"]["Balls"]) == (None, 3, 4)
-    assert "OpenFOAMReader" not in found["sources"] and "foamscope:" in session.messages
+def test_a_mesh_that_does_not_fit_is_reported_and_closed(session):
+    assert (session.found["misfit"], session.found["after misfit"]) == (None, ["FoamScopeReader"])
+    assert "foamscope:" in session.messages
 
 
 def test_a_serial_capture_without_a_case_is_one_ball(session):
     found = session.found["serial"]
-    assert (found["mesh"], found["cells"]) == (None, {"Balls": 1, "Tubes": 0})
+    assert (found["mesh"], found["views"], found["cells"]) == (None, 3, {"Balls": 1, "Tubes": 0})
     assert {"complete", "generated", "on_the_mesh"} <= set(session.found["fields"])
 
 
