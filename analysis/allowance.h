@@ -7,11 +7,11 @@
 
 namespace foamscope::analysis {
 
+/// A guess at what a container's node and its numbers take, beside the text.
+inline constexpr std::uint64_t entry_bytes = 256;
+
 class Allowance {
 public:
-    /// A guess at what a container's node and its numbers take, beside the text.
-    static constexpr std::uint64_t entry_bytes = 256;
-
     /// Long runs and runs of many ranks need more, and their files show it.
     void grant_for_file(std::uint64_t file_bytes) { limit_ += 4 * file_bytes; }
 

@@ -8,7 +8,6 @@
 namespace foamscope::analysis {
 namespace {
 
-constexpr auto entry_bytes = Allowance::entry_bytes;
 // Leaves room to take differences of record numbers.
 constexpr std::uint64_t max_record = std::uint64_t{1} << 61U;
 

@@ -8,7 +8,6 @@ namespace {
 
 using format::Metric;
 
-constexpr auto entry_bytes = Allowance::entry_bytes;
 // Far more than any processor counts at once.
 constexpr std::uint32_t max_counters = 256;
 

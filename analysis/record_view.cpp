@@ -21,9 +21,10 @@ constexpr std::array<Field, 5> sizes{{{Metric::cells, &Usage::cells},
                                       {Metric::internal_faces, &Usage::internal_faces},
                                       {Metric::face_span, &Usage::face_span}}};
 
-constexpr std::array<Field, 3> counts{{{Metric::voluntary_switches, &Usage::voluntary_switches},
-                                       {Metric::involuntary_switches, &Usage::involuntary_switches},
-                                       {Metric::cpu_migrations, &Usage::cpu_migrations}}};
+constexpr std::array<Field, 3> scheduler_counts{
+    {{Metric::voluntary_switches, &Usage::voluntary_switches},
+     {Metric::involuntary_switches, &Usage::involuntary_switches},
+     {Metric::cpu_migrations, &Usage::cpu_migrations}}};
 
 void add_to(std::vector<std::uint64_t>& sums, Values values) {
     std::transform(values.begin(), values.end(), sums.begin(), sums.begin(), std::plus());
@@ -86,7 +87,7 @@ Usage RecordView::usage(const Rows& rows) const {
     if (!column(Metric::cpu_ns).empty()) {
         usage.cpu_s = seconds(rows.total(column(Metric::cpu_ns)));
     }
-    for (const auto [metric, member] : counts) {
+    for (const auto [metric, member] : scheduler_counts) {
         if (!column(metric).empty()) {
             usage.*member = rows.total(column(metric));
         }
@@ -165,7 +166,7 @@ void append(Usage& sum, const Usage& next) {
         sum.*size = next.*size ? next.*size : sum.*size;
     }
     add_to(sum.cpu_s, next.cpu_s);
-    for (const auto [metric, count] : counts) {
+    for (const auto [metric, count] : scheduler_counts) {
         add_to(sum.*count, next.*count);
     }
 }

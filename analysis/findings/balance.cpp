@@ -5,7 +5,7 @@ namespace {
 
 using format::ScopeKind;
 
-constexpr auto functions = static_cast<std::size_t>(ScopeKind::function_object);
+constexpr auto function_phase = static_cast<std::size_t>(ScopeKind::function_object);
 
 std::vector<ScopeKind> phases_of_scopes(const Profile& profile) {
     std::vector<ScopeKind> phases(profile.scopes.size(), ScopeKind::other);
@@ -26,7 +26,7 @@ RankWork work_of(std::uint32_t number, const Rank& rank, const std::vector<Scope
         work.phases[static_cast<std::size_t>(phases[scope])] += rank.scopes[scope] / (1 / scale);
     }
     work.work_s =
-        std::max(rank.usage.time.compute_s * scale - work.phases[functions].compute_s, 0.0);
+        std::max(rank.usage.time.compute_s * scale - work.phases[function_phase].compute_s, 0.0);
     work.cells = static_cast<double>(rank.usage.cells.value_or(0));
     return work;
 }
@@ -34,7 +34,7 @@ RankWork work_of(std::uint32_t number, const Rank& rank, const std::vector<Scope
 std::vector<Period> periods_of(const Profile& profile) {
     double functions_s = 0;
     for (const auto& step : profile.series) {
-        functions_s += step.phase_s[functions];
+        functions_s += step.phase_s[function_phase];
     }
     auto columns = profile.grid_columns.size();
     for (const auto& [number, rank] : profile.ranks) {
@@ -50,7 +50,7 @@ std::vector<Period> periods_of(const Profile& profile) {
             const auto& step = profile.series[index];
             is_whole &= step.ranks == profile.ranks.size();
             period.wall_s += step.wall_s;
-            period.function_share += ratio(step.phase_s[functions], functions_s);
+            period.function_share += ratio(step.phase_s[function_phase], functions_s);
         }
         if (is_whole && period.wall_s > 0) {
             periods.push_back(period);
@@ -87,7 +87,7 @@ Times RankWork::time_in(const std::vector<std::size_t>& scopes) const {
 }
 
 double Period::work_of(const RankWork& rank) const {
-    const double functions_s = rank.phases[functions].compute_s * function_share;
+    const double functions_s = rank.phases[function_phase].compute_s * function_share;
     return std::max(rank.rank->grid[column].compute_s - functions_s, 0.0);
 }
 

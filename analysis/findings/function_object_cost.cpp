@@ -6,7 +6,7 @@ namespace foamscope::analysis::rules {
 namespace {
 
 // What one object may fairly take of a run.
-constexpr double fair_share = 0.02;
+constexpr double fair_function_share = 0.02;
 
 // These advance in time with the flow, and go wrong if they miss a step.
 bool is_physics(const FunctionCost& function) {
@@ -60,7 +60,7 @@ void describe(const Review& review, const FunctionCost& function, Proposal& prop
 }
 
 bool can_be_cut(Review& review, const FunctionCost& function) {
-    if (function.cost_s < 1.5 * fair_share * review.wall_s ||
+    if (function.cost_s < 1.5 * fair_function_share * review.wall_s ||
         review.found("slowdown-over-time", "object", function.name) != nullptr) {
         return false;
     }
@@ -103,7 +103,8 @@ void function_object_cost(Review& review) {
     const bool is_rare = runs <= 2;
     const auto functions = function_costs_of(review);
     const double all_s = spread_of(functions, [](const auto& each) { return each.cost_s; }).sum;
-    const double fair_s = fair_share * std::max(review.wall_s - all_s, review.wall_s / 100);
+    const double fair_s =
+        fair_function_share * std::max(review.wall_s - all_s, review.wall_s / 100);
     Proposal proposal("function-object-cost", case_owners);
     std::vector<std::pair<std::string, std::string>> changes;
     std::vector<std::string> names;

@@ -55,7 +55,7 @@ std::string size_of(double bytes) {
     return byte_size(static_cast<std::uint64_t>(std::min(bytes, 1e19)));
 }
 
-void advise(const Review& review, Proposal& proposal) {
+void advise_on_memory(const Review& review, Proposal& proposal) {
     std::vector<std::pair<std::string, std::string>> changes;
     for (const auto& function : function_costs_of(review)) {
         changes.emplace_back(function.name, "enabled false;");
@@ -104,7 +104,7 @@ void memory_growth(Review& review) {
     if (proposal.ranks.size() == review.profile.rank_count) {
         proposal.ranks.clear();
     }
-    advise(review, proposal);
+    advise_on_memory(review, proposal);
     proposal.gain_s = added * fault_s_per_byte;
     proposal.basis =
         "An assumed 0.5 s for each GB of new pages. The real risk is that the job is killed.";

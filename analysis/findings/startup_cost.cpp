@@ -7,7 +7,7 @@ namespace {
 // Loading the libraries and starting MPI takes this long in any run.
 constexpr double unavoidable_s = 0.5;
 
-void advise(const Review& review, Proposal& proposal) {
+void advise_on_startup(const Review& review, Proposal& proposal) {
     const auto& control = review.section("control");
     const auto ranks = review.profile.rank_count;
     const auto utility = [&](std::string_view command) {
@@ -55,7 +55,7 @@ void startup_cost(Review& review) {
     proposal.title = "Starting up takes much of the time.";
     proposal.evidence = fmt::format("Start-up took {}, and all that followed {}.",
                                     duration(startup_s), duration(review.wall_s));
-    advise(review, proposal);
+    advise_on_startup(review, proposal);
     proposal.gain_s = (startup_s - unavoidable_s) / 2;
     if ((review.steps > 0 && review.steps < 100) || startup_s < 30 || !review.profile.complete) {
         proposal.doubt = "It is paid once, so it matters only if your runs are all this short.";

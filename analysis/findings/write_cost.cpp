@@ -7,7 +7,7 @@ namespace foamscope::analysis::rules {
 namespace {
 
 // What writing may fairly take of a run.
-constexpr double fair_share = 0.03;
+constexpr double fair_write_share = 0.03;
 // Binary files take about this share of the time of text, and plain ones of compressed ones.
 constexpr double binary_share = 0.2;
 constexpr double plain_share = 0.4;
@@ -63,7 +63,7 @@ Plan plan_for(const Review& review, double cost_s, double writes) {
     const double interval = control.empty() ? std::ceil(ratio(review.steps, writes))
                                             : real_of(control, "writeInterval", 0);
     plan.factor =
-        round_factor(ratio(cost_s * plan.time_left, fair_share * (review.wall_s - cost_s)),
+        round_factor(ratio(cost_s * plan.time_left, fair_write_share * (review.wall_s - cost_s)),
                      interval > 0 ? writes : 1);
     if (plan.factor > 1) {
         plan.entries += control.empty() ? "writeControl timeStep;\n" : "";

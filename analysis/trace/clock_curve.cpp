@@ -10,7 +10,7 @@ namespace {
 constexpr std::int64_t tight_ns = 20'000;
 constexpr std::int64_t least_baseline_ns = 50'000'000;
 constexpr double max_drift = 0.02;
-constexpr std::ptrdiff_t neighbours = 4;
+constexpr std::ptrdiff_t reach = 4;
 
 template <typename T>
 T median(std::vector<T>& values) {
@@ -26,8 +26,8 @@ std::int64_t carried(const Knot& knot, double drift, std::int64_t time_ns) {
 // A rank that loses its processor leaves a collective late, so no single guess is trusted.
 std::int64_t guess_at(const Curve& guesses, double drift, std::int64_t time_ns) {
     const auto at = std::ranges::lower_bound(guesses, time_ns, {}, &Knot::time_ns);
-    const auto from = at - std::min(neighbours, at - guesses.begin());
-    const auto to = at + std::min(neighbours + 1, guesses.end() - at);
+    const auto from = at - std::min(reach, at - guesses.begin());
+    const auto to = at + std::min(reach + 1, guesses.end() - at);
     std::vector<std::int64_t> near;
     for (auto knot = from; knot != to; ++knot) {
         near.push_back(carried(*knot, drift, time_ns));
