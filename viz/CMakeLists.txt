@@ -7,6 +7,9 @@ if(paraview_missing)
     return()
 endif()
 
+# The units that join these sources lie in the build, and the linter looks for its rules above them.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 # foamscope_proxy(HEADER XML) makes the VTK class in HEADER, which is named after it, known to
 # ParaView as XML describes it. VTK's own parser reads HEADER: declare our types there, and
 # include their headers in the .cpp.

@@ -124,4 +124,17 @@ private:
 std::shared_ptr<const Run> shared_run(const std::filesystem::path& capture,
                                       const Progress& progress = {});
 
+/// While it lives, shared_run() on this thread takes `run` for its capture, grown or not. A running
+/// case would otherwise be read once for each who asks.
+class PinnedRun {
+public:
+    explicit PinnedRun(std::shared_ptr<const Run> run);
+    ~PinnedRun();
+    PinnedRun(const PinnedRun&) = delete;
+    PinnedRun& operator=(const PinnedRun&) = delete;
+
+private:
+    std::shared_ptr<const Run> before_;
+};
+
 }  // namespace foamscope::analysis::view

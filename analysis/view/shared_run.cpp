@@ -1,7 +1,9 @@
 #include <sys/stat.h>
 
 #include <mutex>
+#include <utility>
 
+#include "analysis/diagnosis.h"
 #include "analysis/view/run.h"
 #include "format/location.h"
 
@@ -24,13 +26,32 @@ Stamp stamp_of(const format::CaptureFiles& capture) {
     return stamp;
 }
 
+thread_local std::shared_ptr<const Run> pinned_run;
+
+bool is_pinned(const format::CaptureFiles& capture) {
+    if (!pinned_run) {
+        return false;
+    }
+    const auto& profile = pinned_run->diagnosis().profile;
+    std::error_code gone;
+    return capture.run_id == profile.run_id && equivalent(capture.path, profile.path, gone);
+}
+
 }  // namespace
+
+PinnedRun::PinnedRun(std::shared_ptr<const Run> run)
+    : before_(std::exchange(pinned_run, std::move(run))) {}
+
+PinnedRun::~PinnedRun() { pinned_run = std::move(before_); }
 
 std::shared_ptr<const Run> shared_run(const std::filesystem::path& capture,
                                       const Progress& progress) {
     static std::mutex mutex;
     static std::map<Stamp, std::weak_ptr<const Run>> runs;
     const auto files = format::find_capture(capture);
+    if (is_pinned(files)) {
+        return pinned_run;
+    }
     // Taken before reading, so that what is written meanwhile counts as growth.
     const auto stamp = stamp_of(files);
     std::unique_lock lock(mutex);

@@ -220,6 +220,7 @@ private:
         const bool are_behind = of_sources_.lock() != content_->run;
         if (kind == Refresh::always || (kind == Refresh::if_changed && are_behind)) {
             of_sources_ = content_->run;
+            const analysis::view::PinnedRun pinned(content_->run);
             pipeline_.reload(follow_->isChecked());
         }
         mark();

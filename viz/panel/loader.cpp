@@ -7,15 +7,8 @@ namespace foamscope::panel {
 namespace {
 
 SharedContent content_of(const std::shared_ptr<const analysis::view::Run>& run) {
-    namespace html = analysis::html;
-    const auto& diagnosis = run->diagnosis();
-    const auto& waits = diagnosis.waits;
-    const bool has_timeline =
-        waits && !waits->timeline.ranks.empty() && waits->timeline.length_s > 0;
-    html::Charts charts{html::step_chart_of(diagnosis), html::heat_map_of(diagnosis), std::nullopt,
-                        html::matrix_of(diagnosis.profile),
-                        has_timeline ? &waits->timeline : nullptr};
-    return std::make_shared<const Content>(Content{run, std::move(charts)});
+    return std::make_shared<const Content>(
+        Content{run, analysis::html::charts_of(run->diagnosis())});
 }
 
 Loader::Result read(const std::string& capture, const SharedContent& known,

@@ -357,5 +357,19 @@ TEST_F(WrittenRun, IsSharedUntilItGrowsOrNobodyHoldsIt) {
     EXPECT_THROW(shared_run(file), format::CaptureError);
 }
 
+TEST_F(WrittenRun, IsNotReadAgainWhilePinned) {
+    steps_at({1});
+    const auto first = shared_run(file);
+    record(0, 2, 5);
+    const auto copy = directory.path() / "copy";
+    std::filesystem::copy_file(file, copy);
+    {
+        const PinnedRun pinned(first);
+        EXPECT_EQ(shared_run(file), first);
+        EXPECT_EQ(shared_run(copy)->times().size(), 2U);
+    }
+    EXPECT_EQ(shared_run(file)->times().size(), 2U);
+}
+
 }  // namespace
 }  // namespace foamscope::analysis::view
