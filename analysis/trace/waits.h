@@ -27,7 +27,7 @@ struct RankWaits {
     double caused_s = 0;         ///< The waiting of all others that goes back to this rank.
     double critical_path_s = 0;  ///< The part of the critical path that runs here.
     /// Parts of wait_s by culprit, largest first. Empty unless WaitLimits::culprits asks for them.
-    std::vector<std::pair<std::uint32_t, double>> culprits;
+    std::vector<std::pair<std::uint32_t, double>> culprits = {};
 };
 
 /// One scope, without its children. The first two are sums over ranks.
