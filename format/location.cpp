@@ -63,7 +63,11 @@ CaptureFiles find_in_directory(const fs::path& path) {
     auto capture = files_in(path);
     if (capture.files.empty()) {
         const auto in_case = path / captures_folder;
+        const auto in_post_processing = path / in_case.filename();
         capture = newest_under(fs::is_directory(in_case) ? in_case : path);
+        if (capture.files.empty() && fs::is_directory(in_post_processing)) {
+            capture = newest_under(in_post_processing);
+        }
     }
     if (capture.files.empty()) {
         throw CaptureError(path,
@@ -109,7 +113,12 @@ CaptureFiles find_capture(const fs::path& path) {
             throw CaptureError(path, fs::exists(status) ? "not a regular file or a directory"
                                                         : "no such file or directory");
         }
-        return {path, {path}, run_id_of(path)};
+        const auto run_id = run_id_of(path);
+        // The empty file by which ParaView opens a case.
+        if (!run_id && path.extension() == ".foam") {
+            return find_in_directory(path.has_parent_path() ? path.parent_path() : ".");
+        }
+        return {path, {path}, run_id};
     } catch (const fs::filesystem_error& error) {
         throw CaptureError(error.path1().empty() ? path : error.path1(), error.code().message());
     }

@@ -37,8 +37,8 @@ struct CaptureFiles {
     std::optional<std::uint64_t> run_id;  ///< The newest run that any of the files begins with.
 };
 
-/// Resolves a capture file, a capture directory, a folder of captures or a case directory; the
-/// last two mean their newest capture. Throws CaptureError.
+/// Resolves a capture file, a capture directory, a folder of captures or a case (its directory, its
+/// postProcessing or its .foam file); the last two mean their newest capture. Throws CaptureError.
 CaptureFiles find_capture(const std::filesystem::path& path);
 
 }  // namespace foamscope::format

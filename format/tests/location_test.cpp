@@ -31,7 +31,9 @@ TEST(Location, ACaseMeansTheRunThatStartedLastWhateverItsNameOrFileTime) {
     write_file(parent / "10/._a.fscope", "attributes");
     write_file(parent / "0/a.fscope", block_of_run(100));
     write_file(parent / "200/a.fscope", block_of_run(200));
-    for (const auto& path : {scratch.path(), parent, parent / "10"}) {
+    write_file(scratch.path() / "case.foam", "");
+    for (const auto& path : {scratch.path(), scratch.path() / "case.foam", parent.parent_path(),
+                             parent, parent / "10"}) {
         const auto capture = find_capture(path);
         EXPECT_EQ(capture.files, std::vector({parent / "10/B.FSCOPE", parent / "10/a.fscope"}));
         EXPECT_EQ(capture.run_id, 300U);
