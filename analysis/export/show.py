@@ -11,30 +11,52 @@ from typing import Any
 
 from paraview import servermanager, simple
 
+# A mesh that has moved no longer lies where the ranks' parts were recorded, so that is not checked.
+MESH_MOVES = False
+
 COST = ("compute_s", "Compute time so far (s)", 0.16)
 
 # ParaView's OpenFOAM reader joins the processors' cells in order of rank.
 PAINT = """
 import numpy
-from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkFiltersCore import vtkCellCenters
+
+def boxes_of(region):
+    for boxes in inputs[2:]:
+        names = boxes.VTKObject.GetCellData().GetAbstractArray("region")
+        rows = boxes.CellData["rank"] - inputs[1].PointData["rank"][0]
+        for box, cells in enumerate(boxes.CellData["region_cells"]):
+            if names.GetValue(box) == region:
+                yield rows[box], cells, numpy.array(boxes.VTKObject.GetCell(box).GetBounds())
 
 def cells_by_rank(region, total):
     now = numpy.nan_to_num(inputs[1].PointData["cells"]).astype(int)
     if now.sum() == total:
         return now
     at_start = numpy.zeros_like(now)
-    for boxes in inputs[2:]:
-        names = boxes.VTKObject.GetCellData().GetAbstractArray("region")
-        rows = boxes.CellData["rank"] - inputs[1].PointData["rank"][0]
-        for box, cells in enumerate(boxes.CellData["region_cells"]):
-            if names.GetValue(box) == region:
-                at_start[rows[box]] = cells
+    for row, cells, _ in boxes_of(region):
+        at_start[row] = cells
     if at_start.sum() != total:
         raise ValueError("the mesh has %d cells, which the exported ranks do not add up to" % total)
     return at_start
 
+def check_places(mesh, region, counts):
+    centres = vtkCellCenters()
+    centres.SetInputData(mesh)
+    centres.Update()
+    by_rank = numpy.split(vtk_to_numpy(centres.GetOutput().GetPoints().GetData()), counts.cumsum())
+    for row, _, bounds in boxes_of(region):
+        slack = 1e-5 * abs(bounds).max()
+        if ((by_rank[row] < bounds[::2] - slack) | (by_rank[row] > bounds[1::2] + slack)).any():
+            raise ValueError("the cells of rank %d are not where they were recorded. Decompose the "
+                             "case as for that run or, if its mesh moves, set MESH_MOVES at the "
+                             "top of show.py" % row)
+
 def painted(mesh, region):
     counts = cells_by_rank(region, mesh.GetNumberOfCells())
+    if not MESH_MOVES:
+        check_places(mesh, region, counts)
     copy = mesh.NewInstance()
     copy.ShallowCopy(mesh)
     for name in inputs[1].PointData.keys():
@@ -83,8 +105,11 @@ def painted(case: Any, ranks: Any, boxes: Any) -> Any:
     if "Decomposepolyhedra" in case.ListProperties():
         case.Decomposepolyhedra = 0
     simple.Hide(case)
+    if MESH_MOVES or not boxes:
+        print("Only the mesh's number of cells is checked: it must be decomposed as for the run.")
     return simple.ProgrammableFilter(Input=[case, ranks] + ([boxes] if boxes else []),
-                                     Script=PAINT, registrationName="Cost on the mesh")
+                                     Script=f"MESH_MOVES = {MESH_MOVES}{PAINT}",
+                                     registrationName="Cost on the mesh")
 
 
 def coloured(source: Any, where: str, name: str, title: str, left: float) -> Any:
@@ -158,6 +183,9 @@ def show() -> None:
                else (least * middle * most / count) ** (1 / 3)) if boxes else 1
 
     if ground:
+        ground.UpdatePipeline(view.ViewTime)
+        if COST[0] not in ground.CellData.keys():
+            raise RuntimeError("The mesh does not fit this export; the message above says why.")
         display = coloured(ground, "CELLS", *COST)
         display.Opacity = 1 if is_flat or count > 500 else 0.2
     # Without geometry, the graph is a diagram that has no place on the mesh.

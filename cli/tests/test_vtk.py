@@ -2,6 +2,7 @@
 
 import math
 import re
+import shutil
 
 import pytest
 from pytest import approx
@@ -151,3 +152,19 @@ def test_nothing_is_replaced_and_nothing_is_left(tmp_path, taken):
     result = run(["foamscope", "export", "--vtk", ".", UNTRACED], tmp_path, check=False)
     assert result.returncode == 2 and "it exists" in result.stderr
     assert set(tmp_path.rglob("*")) == before and (tmp_path / taken).read_text() == "mine"
+
+
+def test_the_script_refuses_a_case_that_was_decomposed_another_way(captures, tmp_path):
+    case = shutil.copytree(captures["real"], tmp_path / "case")
+    run(["foamscope", "export", "--vtk", "views", case], tmp_path)
+    run(["foamDictionary", "system/decomposeParDict", "-entry", "coeffs/n", "-set", "(1 2 1)"], case)
+    run(["decomposePar", "-force"], case)
+    script = """
+        import runpy
+        from paraview import simple
+        simple.OpenFOAMReader(FileName=given + "/case/case.foam", SkipZeroTime=0)
+        runpy.run_path(given + "/views/show.py")
+    """
+    with virtual_display() as display, pytest.raises(RuntimeError, match="does not fit") as error:
+        run_script(script, tmp_path, display)
+    assert "not where they were recorded" in str(error.value)
