@@ -159,6 +159,9 @@ def main() -> None:
         fail(f"{options.capture}: {options.colour} was not measured")
     try:
         options.folder.mkdir(parents=True, exist_ok=True)
+        # Not every capture gives these, and another's must not pass for its own.
+        for name in ("mesh.png", "waits.png"):
+            (options.folder / name).unlink(missing_ok=True)
     except OSError as error:
         fail(f"{options.folder}: {error.strerror}")
     views = foamscope_layout.build(reader, time, options.colour)

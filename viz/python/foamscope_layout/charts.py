@@ -53,6 +53,7 @@ def show_steps(reader: Any, view: Any) -> None:
     _show(reader, look.STEPS, "time", view)
     view.ChartTitle, view.BottomAxisTitle = "Each step, mean of the ranks", "Time"
     tallest = max(look.range_of(reader, name, look.STEPS)[1] for name in PARTS)
-    if tallest > 0:
+    # Room for the legend, unless taller steps may yet come.
+    if tallest > 0 and look.flag(reader, "complete"):
         view.LeftAxisUseCustomRange = 1
         view.LeftAxisRangeMinimum, view.LeftAxisRangeMaximum = 0, 1.3 * tallest

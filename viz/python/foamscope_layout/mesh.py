@@ -4,7 +4,7 @@ import posixpath
 from dataclasses import dataclass
 from typing import Any, Optional
 
-from paraview import simple
+from paraview import servermanager, simple
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,15 @@ def _is_patch(part: str) -> bool:
     return "patch" in part.split("/")[-2:-1]
 
 
+def _follow_span(paint: Any, reader: Any) -> None:
+    link = servermanager.vtkSMPropertyLink()
+    link.AddLinkedProperty(reader.SMProxy, "Span", link.INPUT)
+    link.AddLinkedProperty(paint.SMProxy, "Span", link.OUTPUT)
+    servermanager.ProxyManager().RegisterLink(f"FoamScope Span {reader.GetGlobalID()}", link)
+
+
 def painted(reader: Any, time: float) -> Optional[Mesh]:
-    """Takes the user's own reader and filter where there are some, and changes neither.
+    """Takes the user's own reader, and a filter that names the same capture, and changes neither.
 
     Gives None when there is no mesh, or when it does not fit, which the filter then reports.
     """
@@ -73,5 +80,7 @@ def painted(reader: Any, time: float) -> Optional[Mesh]:
         for source in reversed(made):
             simple.Delete(source)
         return None
+    if made:
+        _follow_span(paint, reader)
     return Mesh(foam, paint, is_flat(paint.GetDataInformation().GetBounds()),
                 any(map(_is_patch, foam.MeshRegions)))

@@ -46,7 +46,9 @@ def _colour_by(shown: Any, array: str) -> Any:
 
 def _colour_by_figure(shown: Any, reader: Any, array: str, view: Any, left: float) -> None:
     colours = _colour_by(shown, array)
-    most = max(look.range_of(reader, array)[1], 0) or 1
+    least, most = look.range_of(reader, array)
+    # Ranks that are all alike get the middle of the scale, and not its alarming end.
+    most = max(most, 2 * least) if least <= most and most > 0 else 1
     colours.RGBPoints = [part for at, colour in enumerate(look.HEAT)
                          for part in (most * at / (len(look.HEAT) - 1), *colour)]
     colours.ColorSpace, colours.NanColor = "Lab", look.GREY

@@ -26,6 +26,8 @@ SCRIPT = """
     reader = simple.FoamScopeReader(FileName=given["case"])
     found["first"] = describe(foamscope_layout.build(reader))
     found["again"] = describe(foamscope_layout.build(reader))
+    reader.Span = "Per step"
+    found["span"] = str(simple.FindSource("Cost on the mesh").Span.GetData())
     simple.SaveState("layout.pvsm")
     simple.ResetSession()
     simple.LoadState("layout.pvsm")
@@ -65,12 +67,16 @@ def test_the_layout_shows_the_whole_run_on_the_mesh(session, recorded_report):
     assert found["cells"]["Tubes"] >= 3
     assert found["mesh"]["array"] == ["CELLS", "compute_s"]
     assert found["mesh"]["range"] == pytest.approx([min(computed), max(computed)])
-    assert found["mesh"]["colours_end"] == pytest.approx(max(computed))
+    assert found["mesh"]["colours_end"] == pytest.approx(max(*computed, 2 * min(computed)))
 
 
 def test_building_again_and_loading_a_state_add_nothing(session):
     assert session.found["again"] == session.found["first"]
     assert session.found["from state"] == session.found["first"]["sources"]
+
+
+def test_the_mesh_follows_the_readers_span(session):
+    assert session.found["span"] == "Per step"
 
 
 def test_the_users_own_mesh_is_taken(session):
@@ -101,8 +107,9 @@ def test_the_script_draws_the_pictures_and_leaves_the_case_alone(recorded_case, 
     pictures = {path.stem: Image.open(path) for path in (tmp_path / "new/pictures").iterdir()}
     assert sorted(pictures) == ["mesh", "overview", "ranks", "steps", "traffic", "waits"]
     assert {picture.size for picture in pictures.values()} == {(480, 320)}
-    # The busiest rank's quarter of the mesh is red, and the bars of MPI are orange.
-    assert share_near(pictures["mesh"], (0xd9, 0x2e, 0x24)) > 0.005
+    # The mesh is painted in warm colours, and the bars of MPI are orange.
+    assert sum(red > 200 and blue < 150 for red, _, blue in pictures["mesh"].convert("RGB").getdata()
+               ) > 0.03 * 480 * 320
     assert share_near(pictures["ranks"], (0xe6, 0x9f, 0x00)) > 0.005
     assert pictures["traffic"].tobytes() != pictures["waits"].tobytes()
     assert "ERR" not in done.stderr and "WARN" not in done.stderr
