@@ -14,6 +14,15 @@ std::size_t Clock::entry_at(double time) const {
     return is_earlier ? next - 1 : next;
 }
 
+bool Clock::covers(double time) const {
+    if (times.size() < 2) {
+        return true;  // The length of a step is not known.
+    }
+    const double rounding = 1e-5 * std::abs(time);
+    return time + rounding >= times[0] - 1.5 * (times[1] - times[0]) &&
+           time - rounding <= times.back() + 0.5 * (times.back() - times.end()[-2]);
+}
+
 Clock clock_of(const std::vector<StepSums>& series) {
     Clock clock;
     auto& times = clock.times;

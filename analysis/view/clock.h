@@ -16,6 +16,8 @@ struct Clock {
 
     /// The entry whose time is nearest, since the name of a time directory is rounded.
     [[nodiscard]] std::size_t entry_at(double time) const;
+    /// From the start of the first step to the end of the last, with room for rounding.
+    [[nodiscard]] bool covers(double time) const;
 };
 
 /// Where a recorded time repeats or goes back, it and all later ones are moved on by as much as

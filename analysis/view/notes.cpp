@@ -39,8 +39,15 @@ void note_waits(const Diagnosis& diagnosis, Moment moment, std::size_t culprits,
 Texts Run::notes(Moment moment) const {
     const auto& parts = *parts_;
     const auto& profile = diagnosis().profile;
-    moment = parts.settled(moment);
     auto notes = render::caveats_of(profile);
+    if (moment.outside) {
+        notes.push_back(fmt::format(
+            "The time {:g} is outside this capture, whose steps end at {:g} to {:g}, so {}. Each "
+            "restart has a capture of its own.",
+            *moment.outside, parts.clock.times.front(), parts.clock.times.back(),
+            parts.has_figures(moment) ? "the sums stop there" : "there are no figures"));
+    }
+    moment = parts.settled(moment);
     note_waits(diagnosis(), moment, parts.culprits, notes);
     if (times().size() < profile.series.size()) {
         notes.push_back(fmt::format(

@@ -22,6 +22,11 @@ struct Run::Parts {
 
     [[nodiscard]] bool has_steps() const { return diagnosis.overview.steps.value_or(0) > 0; }
 
+    [[nodiscard]] bool has_figures(const Moment& moment) const {
+        return !moment.outside ||
+               (moment.span == Span::cumulative && *moment.outside > times.back());
+    }
+
     /// With a step that exists, and whole_run wherever the figures are the report's.
     [[nodiscard]] Moment settled(Moment moment) const {
         if (times.empty() || (moment.span == Span::cumulative && moment.step >= times.size() - 1)) {

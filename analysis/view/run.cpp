@@ -79,6 +79,11 @@ const Regions& Run::regions() const { return parts_->regions; }
 
 std::size_t Run::step_at(double time) const { return step_of_entry(parts_->clock.entry_at(time)); }
 
+Moment Run::moment_at(Span span, double time) const {
+    const bool is_outside = span != Span::whole_run && !parts_->clock.covers(time);
+    return {span, step_at(time), is_outside ? std::optional(time) : std::nullopt};
+}
+
 std::size_t Run::step_of_entry(std::size_t entry) const {
     const auto& columns = parts_->history.columns;
     const auto after = std::ranges::upper_bound(columns, entry, {}, &GridColumn::first);

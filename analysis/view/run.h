@@ -27,6 +27,8 @@ enum class Span : std::uint8_t { whole_run, step, cumulative };
 struct Moment {
     Span span = Span::whole_run;
     std::size_t step = 0;  ///< An index into Run::times().
+    /// The time that was asked for, if it lies outside the capture. `step` is then the nearest.
+    std::optional<double> outside = {};
 };
 
 using Point = std::array<double, 3>;
@@ -83,6 +85,8 @@ public:
     [[nodiscard]] const std::vector<double>& times() const;
     /// The step that a viewer's time stands for; 0 if there are none.
     [[nodiscard]] std::size_t step_at(double time) const;
+    /// Outside the capture the figures are NaN, but for the cumulative span after its end.
+    [[nodiscard]] Moment moment_at(Span span, double time) const;
     /// The step that holds an entry of Profile::series, which the report's charts count in.
     [[nodiscard]] std::size_t step_of_entry(std::size_t entry) const;
 

@@ -1,5 +1,6 @@
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -33,8 +34,11 @@ bool is_pinned(const format::CaptureFiles& capture) {
         return false;
     }
     const auto& profile = pinned_run->diagnosis().profile;
-    std::error_code gone;
-    return capture.run_id == profile.run_id && equivalent(capture.path, profile.path, gone);
+    return capture.run_id == profile.run_id &&
+           std::ranges::equal(capture.files, profile.files, [](const auto& a, const auto& b) {
+               std::error_code gone;
+               return equivalent(a, b, gone);
+           });
 }
 
 }  // namespace

@@ -98,9 +98,19 @@ std::string joined(const auto& items, std::string_view separator, auto text_of) 
     return text;
 }
 
+Table without_figures(Table table) {
+    for (auto& column : table) {
+        if (auto* reals = std::get_if<Reals>(&column.values)) {
+            std::ranges::fill(*reals, not_measured);
+        }
+    }
+    return table;
+}
+
 }  // namespace
 
 Table Run::ranks(Moment moment) const {
+    const bool is_recorded = parts_->has_figures(moment);
     moment = parts_->settled(moment);
     std::vector<RankFigures> rows(rank_count());
     if (moment.span == Span::whole_run) {
@@ -131,10 +141,11 @@ Table Run::ranks(Moment moment) const {
     table.reals("cells", &RankFigures::cells);
     table.reals("parcels", &RankFigures::parcels);
     table.reals("resident_bytes", &RankFigures::resident_bytes);
-    return std::move(table.columns);
+    return is_recorded ? std::move(table.columns) : without_figures(std::move(table.columns));
 }
 
 Table Run::scopes(Moment moment) const {
+    const bool is_recorded = parts_->has_figures(moment);
     moment = parts_->has_steps() ? parts_->settled(moment) : Moment();
     const auto& profile = diagnosis().profile;
     const auto& waits = diagnosis().waits;
@@ -180,10 +191,11 @@ Table Run::scopes(Moment moment) const {
     });
     table.reals("entries", &ScopeRow::entries);
     table.reals("mpi_calls", &ScopeRow::mpi_calls);
-    return std::move(table.columns);
+    return is_recorded ? std::move(table.columns) : without_figures(std::move(table.columns));
 }
 
 Table Run::equations(Moment moment) const {
+    const bool is_recorded = parts_->has_figures(moment);
     moment = parts_->has_steps() ? parts_->settled(moment) : Moment();
     auto rows = equations_of(diagnosis().profile);
     if (moment.span != Span::whole_run) {
@@ -209,7 +221,7 @@ Table Run::equations(Moment moment) const {
                 [](const EquationRow& row) { return real_of(row.solves.initial_residual); });
     table.reals("final_residual",
                 [](const EquationRow& row) { return real_of(row.solves.final_residual); });
-    return std::move(table.columns);
+    return is_recorded ? std::move(table.columns) : without_figures(std::move(table.columns));
 }
 
 Table Run::steps() const {

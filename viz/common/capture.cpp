@@ -10,7 +10,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
+#include "analysis/diagnosis.h"
 #include "format/location.h"
 
 namespace foamscope::viz {
@@ -66,6 +68,12 @@ std::filesystem::path whole_capture(const std::filesystem::path& chosen) {
     return is_one_run && all.files.size() > 1 ? all.path : chosen;
 }
 
+std::filesystem::path case_of_foam_file(const std::filesystem::path& file) {
+    return file.filename().string().starts_with("controlDict")
+               ? absolute(file).lexically_normal().parent_path().parent_path()
+               : absolute(file).parent_path();
+}
+
 std::shared_ptr<const view::Run> open_run(const std::string& capture, vtkAlgorithm& algorithm) {
     ProgressBar bar(algorithm);
     return view::shared_run(whole_capture(capture),
@@ -74,8 +82,21 @@ std::shared_ptr<const view::Run> open_run(const std::string& capture, vtkAlgorit
 
 view::Moment moment_of(const view::Run& run, int span, vtkInformation& output) {
     auto* const key = vtkStreamingDemandDrivenPipeline::UPDATE_TIME_STEP();
-    const double time = output.Has(key) != 0 ? output.Get(key) : std::numeric_limits<double>::max();
-    return {static_cast<view::Span>(std::clamp(span, 0, 2)), run.step_at(time)};
+    const auto kind = static_cast<view::Span>(std::clamp(span, 0, 2));
+    return output.Has(key) != 0
+               ? run.moment_at(kind, output.Get(key))
+               : view::Moment{kind, run.step_at(std::numeric_limits<double>::max())};
+}
+
+void DamageWarning::update(const std::filesystem::path& capture, const view::Run& run) {
+    const auto& profile = run.diagnosis().profile;
+    const bool is_whole = profile.complete && profile.problems.empty();
+    if (const auto before = std::exchange(warned_of_, is_whole ? "" : capture.string());
+        !is_whole && warned_of_ != before) {
+        show_warning(warned_of_ +
+                     ": the capture is damaged or not finished. What is intact is shown; the notes "
+                     "say more.");
+    }
 }
 
 // VTK's macros would put our source file and an address before the message.

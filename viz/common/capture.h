@@ -16,6 +16,9 @@ namespace foamscope::viz {
 /// directory, if the others there are of the same run. Throws format::CaptureError.
 std::filesystem::path whole_capture(const std::filesystem::path& chosen);
 
+/// The case of a file that ParaView's OpenFOAM reader opens: a .foam file, or system/controlDict.
+std::filesystem::path case_of_foam_file(const std::filesystem::path& file);
+
 /// view::shared_run of the whole_capture, with its progress shown as the algorithm's.
 std::shared_ptr<const analysis::view::Run> open_run(const std::string& capture,
                                                     vtkAlgorithm& algorithm);
@@ -27,6 +30,15 @@ analysis::view::Moment moment_of(const analysis::view::Run& run, int span, vtkIn
 /// Shows the text, which may come from a capture, in ParaView's Output Messages.
 void show_error(const std::string& text);
 void show_warning(const std::string& text);
+
+/// Warns of a damaged or unfinished capture. Someone who follows a running case is told once.
+class DamageWarning {
+public:
+    void update(const std::filesystem::path& capture, const analysis::view::Run& run);
+
+private:
+    std::string warned_of_;
+};
 
 /// Runs one pass of the pipeline, and gives VTK's 1 or 0. No exception may reach ParaView.
 template <class Pass>

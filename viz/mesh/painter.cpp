@@ -23,7 +23,9 @@ void Painter::open(vtkAlgorithm& filter, const std::string& capture) {
     paints_.clear();
     processes_.on_root([&] {
         const auto before = std::move(run_);  // Held, so that it is not read again if unchanged.
-        run_ = viz::open_run(capture.empty() ? case_of(reader).string() : capture, filter);
+        const auto named = capture.empty() ? case_of(reader).string() : capture;
+        run_ = viz::open_run(named, filter);
+        warning_.update(named, *run_);
         recorded_ = recorded_of(*run_);
         times_ = run_->times();
     });

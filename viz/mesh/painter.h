@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "viz/common/capture.h"
 #include "viz/mesh/paint.h"
 #include "viz/mesh/survey.h"
 
@@ -38,6 +39,7 @@ private:
     std::string capture_;
     std::uint64_t reader_stamp_ = 0;
     std::shared_ptr<const analysis::view::Run> run_;
+    viz::DamageWarning warning_;
     Recorded recorded_;
     std::vector<double> times_;
     std::unique_ptr<Survey> survey_;

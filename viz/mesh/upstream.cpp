@@ -10,6 +10,7 @@
 
 #include <algorithm>
 
+#include "viz/common/capture.h"
 #include "viz/mesh/error.h"
 
 namespace foamscope::mesh {
@@ -81,10 +82,7 @@ vtkOpenFOAMReader& reader_of(vtkAlgorithm& filter) {
 }
 
 std::filesystem::path case_of(vtkOpenFOAMReader& reader) {
-    const auto file = std::filesystem::absolute(reader.GetFileName());
-    return file.filename().string().starts_with("controlDict")
-               ? file.lexically_normal().parent_path().parent_path()
-               : file.parent_path();
+    return viz::case_of_foam_file(reader.GetFileName());
 }
 
 Opened opened_by(vtkOpenFOAMReader& reader) {

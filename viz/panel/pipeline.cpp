@@ -77,8 +77,7 @@ std::string named_by(pqPipelineSource* source) {
     auto path = path_in(property);
     while (path.empty() && (source = input_of(source)) != nullptr) {
         if (is_a(source, "OpenFOAMReader")) {
-            path = std::filesystem::path(path_in(source->getProxy()->GetProperty("FileName")))
-                       .parent_path();
+            path = viz::case_of_foam_file(path_in(source->getProxy()->GetProperty("FileName")));
         }
     }
     return path;

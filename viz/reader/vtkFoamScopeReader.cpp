@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "analysis/diagnosis.h"
+#include "format/location.h"
 #include "viz/common/arrays.h"
 #include "viz/common/capture.h"
 #include "viz/reader/case.h"
@@ -53,15 +54,6 @@ void announce(const std::vector<double>& times, vtkInformation& output) {
     output.Set(Pipeline::TIME_RANGE(), range.data(), 2);
 }
 
-// Empty if the capture is whole.
-std::string warning_of(const foamscope::analysis::Profile& profile) {
-    if (profile.complete && profile.problems.empty()) {
-        return {};
-    }
-    return profile.path +
-           ": the capture is damaged or not finished. What is intact is shown; see the Notes.";
-}
-
 view::Table with_centres(view::Table table, const view::Graph& drawn) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         view::Reals values;
@@ -95,16 +87,21 @@ struct vtkFoamScopeReader::Opened {
         viz::add_arrays(run->findings(), *findings->GetRowData());
     }
 
+    [[nodiscard]] view::Texts notes(const view::Moment& moment) const {
+        auto all = run->notes(moment);
+        all.insert(all.end(), drawing->notes().begin(), drawing->notes().end());
+        return all;
+    }
+
     std::shared_ptr<const view::Run> run;
     vtkNew<vtkTable> steps;
     vtkNew<vtkTable> findings;
     std::optional<viz::Drawing> drawing;
-    view::Texts notes;
 };
 
 vtkStandardNewMacro(vtkFoamScopeReader);
 
-vtkFoamScopeReader::vtkFoamScopeReader() {
+vtkFoamScopeReader::vtkFoamScopeReader() : Warning(std::make_unique<viz::DamageWarning>()) {
     SetNumberOfInputPorts(0);
     SetNumberOfOutputPorts(port_count);
 }
@@ -136,15 +133,12 @@ void vtkFoamScopeReader::Open() {
         return;
     }
     Capture = std::make_unique<Opened>(viz::open_run(FileName, *this));
-    const auto& profile = Capture->run->diagnosis().profile;
-    const auto found = viz::case_of(profile.path, profile.rank_count);
+    // Not the run's own path: whoever read it first may have come by another.
+    const auto path = foamscope::format::find_capture(viz::whole_capture(FileName)).path;
+    const auto found = viz::case_of(path, Capture->run->rank_count());
     Case = found.path;
     CaseType = found.type;
-    // Someone who follows a running case is told once.
-    if (const auto said = std::exchange(Warning, warning_of(profile));
-        !Warning.empty() && Warning != said) {
-        viz::show_warning(Warning);
-    }
+    Warning->update(path, *Capture->run);
 }
 
 void vtkFoamScopeReader::Describe() {
@@ -155,11 +149,8 @@ void vtkFoamScopeReader::Describe() {
     if (!drawing || drawing->style() != style) {
         drawing.emplace(run, style);
     }
-    auto& notes = Capture->notes;
-    notes = run.notes({static_cast<view::Span>(Span), 0});
-    notes.insert(notes.end(), drawing->notes().begin(), drawing->notes().end());
     Notes.clear();
-    for (const auto& note : notes) {
+    for (const auto& note : Capture->notes({static_cast<view::Span>(Span), 0})) {
         Notes += (Notes.empty() ? "" : "\n") + note;
     }
 }
@@ -202,7 +193,7 @@ void vtkFoamScopeReader::Fill(vtkInformation& asked, vtkInformationVector& outpu
     viz::add_arrays(run.equations(moment), *table(equations)->GetRowData());
     table(steps)->ShallowCopy(Capture->steps);
     table(findings)->ShallowCopy(Capture->findings);
-    const auto fields = fields_of(run, moment.span, Capture->notes);
+    const auto fields = fields_of(run, moment.span, Capture->notes(moment));
     for (int port = 0; port < port_count; ++port) {
         auto* const output = vtkDataObject::GetData(&outputs, port);
         viz::add_arrays(fields, *output->GetFieldData());

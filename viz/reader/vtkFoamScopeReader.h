@@ -6,6 +6,12 @@
 #include <memory>
 #include <string>
 
+namespace foamscope {
+namespace viz {
+class DamageWarning;
+}
+}  // namespace foamscope
+
 class vtkFoamScopeReader : public vtkPolyDataAlgorithm {
 public:
     static vtkFoamScopeReader* New();
@@ -55,7 +61,7 @@ private:
     std::unique_ptr<Opened> Capture;
     std::string Notes;
     std::string Error;
-    std::string Warning;
+    std::unique_ptr<foamscope::viz::DamageWarning> Warning;
     std::string Case;
     std::string CaseType;
 };

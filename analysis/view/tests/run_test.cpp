@@ -343,6 +343,22 @@ TEST_F(WrittenRun, RefusesBillionsOfLostRanks) {
                 ::testing::ThrowsMessage<format::CaptureError>(HasSubstr("only 1 of its")));
 }
 
+TEST_F(WrittenRun, HasNoFiguresOutsideItsSteps) {
+    steps_at({21, 22, 23});
+    const view::Run run(file);
+    const auto compute_s = [&](Span span, double time) {
+        return column(run.ranks(run.moment_at(span, time)), "compute_s")[0];
+    };
+    EXPECT_TRUE(std::isnan(compute_s(Span::step, 10)));
+    EXPECT_TRUE(std::isnan(compute_s(Span::cumulative, 10)));
+    EXPECT_TRUE(std::isnan(compute_s(Span::step, 24)));
+    EXPECT_EQ(compute_s(Span::step, 20), compute_s(Span::step, 21));
+    EXPECT_EQ(compute_s(Span::cumulative, 40), compute_s(Span::whole_run, 10));
+    EXPECT_TRUE(std::isnan(column(run.scopes(run.moment_at(Span::step, 10)), "time_s")[0]));
+    EXPECT_EQ(run.notes(run.moment_at(Span::step, 10)).size(),
+              run.notes(run.moment_at(Span::step, 23)).size() + 1);
+}
+
 TEST_F(WrittenRun, IsSharedUntilItGrowsOrNobodyHoldsIt) {
     steps_at({1});
     auto first = shared_run(file);
