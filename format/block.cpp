@@ -15,7 +15,7 @@
 namespace foamscope::format {
 namespace {
 
-constexpr int compression_level = 3;
+constexpr int compression_level = 1;
 constexpr std::size_t checked_header_size = header_size - sizeof(std::uint32_t);
 // That of a skippable frame, which any zstd decoder passes over.
 constexpr std::string_view label_magic = "P*M\030";

@@ -16,7 +16,7 @@ public:
     /// These are traced whatever their lot.
     static constexpr std::uint64_t first_windows = 3;
     /// Bounds the slowdown of a run that is too short to use up its budget.
-    static constexpr std::uint64_t max_bytes_per_s = 64U << 10U;
+    static constexpr std::uint64_t max_bytes_per_s = 32U << 10U;
 
     explicit TraceSchedule(std::uint64_t budget_bytes)
         : budget_(budget_bytes), left_(budget_bytes) {}
