@@ -157,7 +157,8 @@ def test_nothing_is_replaced_and_nothing_is_left(tmp_path, taken):
 def test_the_script_refuses_a_case_that_was_decomposed_another_way(captures, tmp_path):
     case = shutil.copytree(captures["real"], tmp_path / "case")
     run(["foamscope", "export", "--vtk", "views", case], tmp_path)
-    run(["foamDictionary", "system/decomposeParDict", "-entry", "coeffs/n", "-set", "(1 2 1)"], case)
+    run(["foamDictionary", "system/decomposeParDict", "-entry", "coeffs/n", "-set", "(1 2 1)"],
+        case)
     run(["decomposePar", "-force"], case)
     script = """
         import runpy

@@ -108,8 +108,8 @@ def test_the_script_draws_the_pictures_and_leaves_the_case_alone(recorded_case, 
     assert sorted(pictures) == ["mesh", "overview", "ranks", "steps", "traffic", "waits"]
     assert {picture.size for picture in pictures.values()} == {(480, 320)}
     # The mesh is painted in warm colours, and the bars of MPI are orange.
-    assert sum(red > 200 and blue < 150 for red, _, blue in pictures["mesh"].convert("RGB").getdata()
-               ) > 0.03 * 480 * 320
+    pixels = pictures["mesh"].convert("RGB").getdata()
+    assert sum(red > 200 and blue < 150 for red, _, blue in pixels) > 0.03 * len(pixels)
     assert share_near(pictures["ranks"], (0xe6, 0x9f, 0x00)) > 0.005
     assert pictures["traffic"].tobytes() != pictures["waits"].tobytes()
     assert "ERR" not in done.stderr and "WARN" not in done.stderr
