@@ -202,20 +202,20 @@ void write_findings(const Diagnosis& diagnosis, std::ostream& out, const Progres
     }
 }
 
-struct Table {
+struct CsvFile {
     const char* file;
     void (*write)(const Diagnosis&, std::ostream&, const Progress&);
 };
 
-constexpr std::array<Table, 9> tables{{{"ranks.csv", write_ranks},
-                                       {"steps.csv", write_steps},
-                                       {"rank_steps.csv", write_rank_steps},
-                                       {"scopes.csv", write_scopes},
-                                       {"equations.csv", write_equations},
-                                       {"calls.csv", write_calls},
-                                       {"peers.csv", write_peers},
-                                       {"waits.csv", write_waits},
-                                       {"findings.csv", write_findings}}};
+constexpr std::array<CsvFile, 9> tables{{{"ranks.csv", write_ranks},
+                                         {"steps.csv", write_steps},
+                                         {"rank_steps.csv", write_rank_steps},
+                                         {"scopes.csv", write_scopes},
+                                         {"equations.csv", write_equations},
+                                         {"calls.csv", write_calls},
+                                         {"peers.csv", write_peers},
+                                         {"waits.csv", write_waits},
+                                         {"findings.csv", write_findings}}};
 
 }  // namespace
 

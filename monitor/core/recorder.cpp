@@ -133,7 +133,7 @@ std::span<const format::Cell> Recorder::close(format::RecordKind kind,
     put(Metric::written_bytes, 0, take_written_bytes());
     drain_scopes(now);
     drain_equations();
-    auto& tally = intercept::tally;
+    using intercept::tally;
     drain_traffic(tally.own, [](std::uint64_t& counter) { return std::exchange(counter, 0); });
     if (tally.shared_used.exchange(false, std::memory_order_acquire)) {
         drain_traffic(tally.shared,

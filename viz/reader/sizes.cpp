@@ -50,13 +50,13 @@ Sizes sizes_of(const view::Run& run) {
     if (run.graph().centres.empty() || !std::isnormal(diagonal)) {
         return {};
     }
-    int thinnest = 2;
+    int flat_axis = 2;
     for (const int axis : {1, 0}) {
-        thinnest = box.GetLength(axis) < 0.99 * box.GetLength(thinnest) ? axis : thinnest;
+        flat_axis = box.GetLength(axis) < 0.99 * box.GetLength(flat_axis) ? axis : flat_axis;
     }
     const double spacing = spacing_of(run.graph().centres, diagonal);
     Sizes sizes{std::clamp(0.27 * spacing, 0.001 * diagonal, 0.028 * diagonal), {}};
-    sizes.facing.at(static_cast<std::size_t>(thinnest)) = 1;
+    sizes.facing.at(static_cast<std::size_t>(flat_axis)) = 1;
     return sizes;
 }
 
