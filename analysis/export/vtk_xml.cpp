@@ -24,6 +24,21 @@ std::vector<std::int32_t> multiples(std::size_t count, std::int32_t of, std::int
     return values;
 }
 
+void append_base64(std::string& text, std::string_view bytes) {
+    constexpr std::string_view digits =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (std::size_t at = 0; at < bytes.size(); at += 3) {
+        const auto three = bytes.substr(at, 3);
+        std::uint32_t bits = 0;
+        for (std::size_t byte = 0; byte < three.size(); ++byte) {
+            bits |= std::uint32_t{static_cast<unsigned char>(three[byte])} << (16 - 8 * byte);
+        }
+        for (std::size_t digit = 0; digit < 4; ++digit) {
+            text += digit <= three.size() ? digits[bits >> (18 - 6 * digit) & 63U] : '=';
+        }
+    }
+}
+
 class File {
 public:
     /// `piece` has the attributes that give its size.
@@ -66,22 +81,23 @@ public:
     void write(const fs::path& file) const {
         fill_file(file, [&](std::ostream& out) {
             out << fmt::format(
-                       "<?xml version=\"1.0\"?>\n"
-                       "<VTKFile type=\"{0}\" version=\"1.0\" byte_order=\"{1}Endian\" "
-                       "header_type=\"UInt64\">\n<{0}>\n{2}</Piece>\n</{0}>\n"
-                       "<AppendedData encoding=\"raw\">\n_",
-                       type_, std::endian::native == std::endian::big ? "Big" : "Little", xml_)
-                << data_ << "\n</AppendedData>\n</VTKFile>\n";
+                "<?xml version=\"1.0\"?>\n"
+                "<VTKFile type=\"{0}\" version=\"1.0\" byte_order=\"{1}Endian\" "
+                "header_type=\"UInt64\">\n<{0}>\n{2}</Piece>\n</{0}>\n</VTKFile>\n",
+                type_, std::endian::native == std::endian::big ? "Big" : "Little", xml_);
         });
     }
 
 private:
+    // Appended data would be smaller, but a ParaView with a recent system's Expat cannot read it
+    // (VTK's issue 19258).
     void array(std::string_view tag, std::string_view type, std::string_view name,
                std::string_view attribute, std::string_view bytes) {
-        xml_ += fmt::format("<{} type=\"{}\" Name=\"{}\" {} format=\"appended\" offset=\"{}\"/>\n",
-                            tag, type, name, attribute, data_.size());
+        xml_ += fmt::format("<{} type=\"{}\" Name=\"{}\" {} format=\"binary\">\n", tag, type, name,
+                            attribute);
         const std::uint64_t size = bytes.size();
-        data_.append(bytes_of(std::span(&size, 1))).append(bytes);
+        append_base64(xml_, std::string(bytes_of(std::span(&size, 1))).append(bytes));
+        xml_ += fmt::format("\n</{}>\n", tag);
     }
 
     void add(std::string_view name, const view::Reals& values) {
@@ -100,7 +116,6 @@ private:
 
     std::string type_;
     std::string xml_;
-    std::string data_;
 };
 
 // OpenFOAM names its time directories with 6 digits, or as many more as tell them apart. With the

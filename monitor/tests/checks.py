@@ -65,11 +65,15 @@ def files_of(case):
     }
 
 
-def assert_same_files(monitored, plain, before):
+def without_banners(content):
+    return re.sub(rb"(?s)/\*-{32}\*- C\+\+ .*?-\*/\n|//( \*){37} //\n\n", b"", content)
+
+
+def assert_same_files(monitored, plain, before, essence=bytes):
     ours, theirs = files_of(monitored), files_of(plain)
     assert len(theirs.keys() - before.keys()) >= 3, "the solver wrote no fields"
     assert ours.keys() == theirs.keys()
-    assert [name for name in ours if ours[name] != theirs[name]] == []
+    assert [name for name in ours if essence(ours[name]) != essence(theirs[name])] == []
 
 
 def warnings(result):

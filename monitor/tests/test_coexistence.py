@@ -142,7 +142,8 @@ def test_threaded_collated_writer(short_case, tmp_path, buffer, interval):
     log = case.solve(*flags).stdout
     found = report(case.path, "--per-step")
     assert "[threaded]" in log
-    checks.assert_same_files(case, plain, before)
+    # OpenFOAM's two threads share the switch for the comment banner, so a file may lose it.
+    checks.assert_same_files(case, plain, before, checks.without_banners)
     checks.assert_matches_log(found, log)
     checks.assert_time_adds_up(found)
     early = sum(file.stat().st_size for file in case.path.glob("processors2/0.0[12]*/[Up]"))
