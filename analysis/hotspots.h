@@ -14,9 +14,15 @@ namespace foamscope::analysis {
 /// Sums over the selected ranks.
 struct Hotspots {
     std::uint64_t samples = 0;
+    /// Clang 14 cannot compare a tuple of strings with one of views.
+    struct AsViews {
+        using is_transparent = void;
+        using Key = std::tuple<std::size_t, std::string_view, std::string_view>;
+        bool operator()(const Key& a, const Key& b) const { return a < b; }
+    };
     /// By the hash of the name, the library and the name. C++ names begin alike, so they are slow
     /// to compare.
-    std::map<std::tuple<std::size_t, std::string, std::string>, double, std::less<>> function_s;
+    std::map<std::tuple<std::size_t, std::string, std::string>, double, AsViews> function_s;
     /// By rank, then by the id of a ComponentRow.
     std::map<std::uint32_t, std::map<std::string, double>> component_s;
 };

@@ -1,4 +1,4 @@
-// VTK's XML files, with their arrays appended in binary.
+// VTK's XML files, with their arrays in base64.
 #pragma once
 
 #include <filesystem>
