@@ -36,16 +36,14 @@ target_link_libraries(foamscope_viz PUBLIC foamscope_analysis fmt::fmt
 # VTK's macros are written with a semicolon after them, which some do not need.
 target_compile_options(foamscope_viz PUBLIC -Wno-pedantic)
 add_subdirectory(reader)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mesh/CMakeLists.txt)
-    add_subdirectory(mesh)
-endif()
+add_subdirectory(mesh)
 
 if(PARAVIEW_USE_PYTHON)
     add_subdirectory(python)
 endif()
 
 # What runs in ParaView's window.
-if(PARAVIEW_USE_QT AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/panel/CMakeLists.txt)
+if(PARAVIEW_USE_QT)
     add_library(foamscope_panel OBJECT)
     set_target_properties(foamscope_panel PROPERTIES AUTOMOC ON)
     target_link_libraries(foamscope_panel PUBLIC foamscope_viz ParaView::pqApplicationComponents)
