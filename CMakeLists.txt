@@ -15,6 +15,7 @@ include(Targets)
 include(Unity)
 
 add_subdirectory(format)
+add_subdirectory(mapping)
 add_subdirectory(analysis)
 add_subdirectory(cli)
 if(MPI_C_FOUND AND hwloc_FOUND)

@@ -5,7 +5,7 @@ packages_for() {
     case $1 in
     analyzer)
         echo g++ cmake ninja-build pkg-config libzstd-dev libxxhash-dev libcli11-dev libfmt-dev \
-            nlohmann-json3-dev libopen-trace-format2-dev libjs-chart.js
+            nlohmann-json3-dev libopen-trace-format2-dev libjs-chart.js libscotch-dev
         ;;
     build) echo "$(packages_for analyzer)" libhwloc-dev libpapi-dev libdw-dev ;;
     openmpi) echo libopenmpi-dev openmpi-bin ;;

@@ -1,0 +1,40 @@
+// Named hosts, their cores and the switches above them, and the Machine that they make.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "mapping/machine.h"
+
+namespace foamscope::mapping {
+
+struct Core {
+    std::uint32_t index = 0;               ///< hwloc's logical index.
+    std::vector<std::uint32_t> cpus = {};  ///< As in Slot.
+    /// Cores of one host that have the same number share that part.
+    std::uint32_t socket = 0;
+    std::uint32_t memory = 0;  ///< The NUMA node.
+    std::uint32_t cache = 0;   ///< The outermost.
+};
+
+struct Host {
+    std::string name;
+    std::vector<Core> cores;  ///< One for each slot, by index. A core may stand several times.
+};
+
+/// What lies above the hosts. Without any, all hosts are equally far apart.
+struct Switches {
+    std::string origin;               ///< The file, for messages.
+    std::vector<std::string> levels;  ///< Their names, innermost first: "switch", "site".
+    /// For each host, its group at each level.
+    std::map<std::string, std::vector<std::uint32_t>> groups;
+};
+
+/// Hosts keep their order, but that those under one switch are brought together; Machine::hosts is
+/// in the order given. A host's slots keep their order. A level that joins nothing is left out.
+/// Distances are the usual ones for each kind of level. Throws std::runtime_error, in words for a
+/// user, for no slots, too many, or a host that `switches` has levels for and does not know.
+Machine machine_of(const std::vector<Host>& hosts, const Switches& switches = {});
+
+}  // namespace foamscope::mapping

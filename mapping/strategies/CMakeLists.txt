@@ -1,0 +1,1 @@
+target_sources(foamscope_mapping PRIVATE linear.cpp)
