@@ -3,11 +3,16 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "mapping/machine.h"
 
 namespace foamscope::mapping {
+
+inline constexpr std::uint32_t max_hosts = 1U << 18U;
+/// What three levels inside a host, the host and the machine leave.
+inline constexpr std::size_t max_switch_levels = max_levels - 5;
 
 struct Core {
     std::uint32_t index = 0;               ///< hwloc's logical index.
@@ -35,6 +40,29 @@ struct Switches {
 /// in the order given. A host's slots keep their order. A level that joins nothing is left out.
 /// Distances are the usual ones for each kind of level. Throws std::runtime_error, in words for a
 /// user, for no slots, too many, or a host that `switches` has levels for and does not know.
+///
+/// Where a cache, a NUMA node, a socket or the host hold the same slots, their one level has the
+/// last of these names. Names are looked up in `switches` as by is_same_host.
 Machine machine_of(const std::vector<Host>& hosts, const Switches& switches = {});
+
+/// In any letter case, and with or without a domain: "n1" is "N1.example.org", but "n1.a" is not
+/// "n1.b".
+bool is_same_host(std::string_view one, std::string_view other);
+
+/// Finds, among many names, those that is_same_host takes for a given one.
+class HostIndex {
+public:
+    /// A name that is there already, in any letter case, keeps its number.
+    void add(std::string_view name, std::size_t number);
+    /// The number of the name itself, or else of its longest short form, or else those of all its
+    /// forms with a domain.
+    [[nodiscard]] std::vector<std::size_t> find(std::string_view name) const;
+
+private:
+    std::map<std::string, std::size_t> numbers_;
+};
+
+/// Of ASCII letters, whatever the locale.
+std::string lower_case(std::string_view text);
 
 }  // namespace foamscope::mapping

@@ -21,8 +21,15 @@ bool is_decomposed_case(const std::filesystem::path& folder);
 /// Weights are the faces of processor patches, and loads are cells, both over all regions.
 Graph read_decomposed_case(const std::filesystem::path& folder);
 
-/// The cores of one host, in hwloc's logical order. `origin` names the text in messages.
-std::vector<Core> parse_hwloc_xml(std::string_view xml, const std::string& origin);
+/// What to do with the CPUs that a topology shows but its cgroup did not allow. hwloc and the
+/// launchers drop them, and number the cores that are left. To keep them is to ask for the whole
+/// host, as HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED does: needed if each rank had its own cgroup.
+enum class Disallowed : std::uint8_t { drop, keep };
+
+/// The cores of one host, in hwloc's logical order: at least one. Without Core objects, each PU
+/// counts as one. `origin` names the text in messages.
+std::vector<Core> parse_hwloc_xml(std::string_view xml, const std::string& origin,
+                                  Disallowed disallowed = Disallowed::drop);
 std::vector<Core> read_hwloc_xml(const std::filesystem::path& file);
 
 struct HostEntry {
