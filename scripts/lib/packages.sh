@@ -5,13 +5,14 @@ packages_for() {
     case $1 in
     analyzer)
         echo g++ cmake ninja-build pkg-config libzstd-dev libxxhash-dev libcli11-dev libfmt-dev \
-            nlohmann-json3-dev libopen-trace-format2-dev libjs-chart.js libscotch-dev
+            nlohmann-json3-dev libopen-trace-format2-dev libjs-chart.js libscotch-dev libexpat1-dev \
+            zlib1g-dev
         ;;
     build) echo "$(packages_for analyzer)" libhwloc-dev libpapi-dev libdw-dev ;;
     openmpi) echo libopenmpi-dev openmpi-bin ;;
     paraview)
         echo paraview paraview-dev python3-paraview qtbase5-dev libqt5opengl5-dev libgl1-mesa-dri \
-            zlib1g-dev xvfb xauth
+            xvfb xauth
         ;;
     test)
         echo libgtest-dev libgmock-dev librapidcheck-dev gfortran m4 time ccache otf2-tools \
