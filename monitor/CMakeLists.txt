@@ -2,7 +2,7 @@ add_library(foamscope_monitor STATIC
     core/io_hooks.cpp core/machine.cpp core/monitor.cpp core/process.cpp core/recorder.cpp
     core/scope_tree.cpp core/spool.cpp core/summary.cpp core/trace_schedule.cpp core/tracer.cpp)
 target_link_libraries(foamscope_monitor
-    PUBLIC foamscope_format foamscope_intercept PRIVATE PkgConfig::hwloc)
+    PUBLIC foamscope_format foamscope_intercept PRIVATE foamscope_topology PkgConfig::hwloc)
 add_subdirectory(probes)
 
 add_library(foamscope-preload SHARED preload/exports.cpp preload/loading.cpp preload/session.cpp)

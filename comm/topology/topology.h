@@ -3,22 +3,11 @@
 
 #include <mpi.h>
 
-#include <optional>
-#include <span>
 #include <string>
 
-#include "comm/topology/host.h"
-#include "comm/topology/layout.h"
+#include "comm/topology/survey.h"
 
 namespace foamscope::topology {
-
-struct Survey {
-    /// The same on all ranks. Empty, on all ranks, if any of them failed.
-    std::optional<Layout> layout;
-    /// On rank 0 only, for the caller to print: why there is no layout, or why the file was left
-    /// out of it. Empty if all went well.
-    std::string warning;
-};
 
 /// Collective over any intra-communicator. It makes only PMPI collectives on `comm`, and no new
 /// communicator. Floating-point traps are off meanwhile. One rank of each host loads hwloc.

@@ -9,9 +9,10 @@
 #include <utility>
 
 #include "comm/intercept/trace_log.h"
+#include "comm/topology/host.h"
 #include "format/location.h"
 #include "monitor/core/machine.h"
-#include "monitor/core/untrapped.h"
+#include "comm/untrapped.h"
 
 namespace foamscope::monitor {
 namespace {
@@ -53,7 +54,7 @@ bool create_if_absent(const std::filesystem::path& file) {
 
 format::Section describe_rank(const Setup& setup) {
     format::Section rank{"rank",
-                         {{"host", host_name()},
+                         {{"host", topology::host_name()},
                           {"cpus", allowed_cpus()},
                           {"world_rank", std::to_string(setup.world_rank)}}};
     if (const auto age = process_age_ns(); age && setup.from_process_start) {
@@ -86,7 +87,7 @@ void Monitor::open_capture(Setup& setup) {
     // Without a shared file system, the directory is new on this host.
     std::error_code reported_below;
     std::filesystem::create_directories(setup.directory, reported_below);
-    const auto file = format::host_file(std::filesystem::absolute(setup.directory), host_name());
+    const auto file = format::host_file(std::filesystem::absolute(setup.directory), topology::host_name());
     if (create_if_absent(file)) {
         setup.facts.push_back(describe_host());
     }

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "monitor/core/untrapped.h"
+#include "comm/untrapped.h"
 #include "monitor/probes/probes.h"
 
 namespace foamscope::monitor {

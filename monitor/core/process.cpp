@@ -1,7 +1,6 @@
 #include "monitor/core/process.h"
 
 #include <fcntl.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -57,12 +56,6 @@ std::optional<std::uint64_t> process_age_ns() {
 std::uint64_t unix_time_ns() {
     const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
     return static_cast<std::uint64_t>(now.count());
-}
-
-std::string host_name() {
-    utsname names{};
-    uname(&names);
-    return names.nodename;
 }
 
 }  // namespace foamscope::monitor

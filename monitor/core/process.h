@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 
 namespace foamscope::monitor {
 
@@ -26,7 +25,5 @@ private:
 std::optional<std::uint64_t> process_age_ns();
 
 std::uint64_t unix_time_ns();
-
-std::string host_name();
 
 }  // namespace foamscope::monitor

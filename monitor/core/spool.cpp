@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include "monitor/core/untrapped.h"
+#include "comm/untrapped.h"
 
 namespace foamscope::monitor {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <sstream>
 
-#include "monitor/core/untrapped.h"
+#include "comm/untrapped.h"
 
 namespace foamscope::monitor {
 namespace {

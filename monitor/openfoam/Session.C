@@ -38,7 +38,7 @@ std::vector<Plain> gather(const Plain& mine) {
 }
 
 std::optional<std::uint64_t> stepsLeft(const Time& runTime) {
-    const foamscope::monitor::Untrapped untrapped;
+    const foamscope::Untrapped untrapped;
     const double steps = (runTime.endTime().value() - runTime.value()) / runTime.deltaTValue();
     return steps >= 0 && steps < 1e15 ? std::optional(static_cast<std::uint64_t>(steps) + 1)
                                       : std::nullopt;

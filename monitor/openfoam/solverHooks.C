@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "LduMatrix.H"
+#include "comm/untrapped.h"
 #include "fieldTypes.H"
 #include "lduMatrix.H"
-#include "monitor/core/untrapped.h"
 #include "monitor/openfoam/Session.H"
 #include "monitor/openfoam/previous.H"
 #include "monitor/openfoam/scopeHooks.H"
@@ -36,7 +36,7 @@ struct Limits {
         if (component(outcome.nIterations(), i) < maxIter) {
             return false;
         }
-        const foamscope::monitor::Untrapped untrapped;
+        const foamscope::Untrapped untrapped;
         const scalar residual = component(outcome.finalResidual(), i);
         const scalar goal = max(component(tolerance, i),
                                 component(relTol, i) * component(outcome.initialResidual(), i));

@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include "monitor/core/untrapped.h"
+#include "comm/untrapped.h"
 #include "polyMesh.H"
 
 namespace Foam::foamScopeMonitor {
@@ -53,7 +53,7 @@ void describePlace(const polyMesh& mesh, format::Entries& entries) {
 }  // namespace
 
 void describeSubdomains(const Time& runTime, format::Facts& facts) {
-    const foamscope::monitor::Untrapped untrapped;
+    const foamscope::Untrapped untrapped;
     for (const polyMesh& mesh : runTime.csorted<polyMesh>()) {
         facts.push_back(
             {"subdomain",

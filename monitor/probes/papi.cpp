@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "comm/intercept/loaded_objects.h"
-#include "monitor/core/untrapped.h"
+#include "comm/untrapped.h"
 #include "monitor/probes/event_set.h"
 
 namespace foamscope::monitor {

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "monitor/core/untrapped.h"
+#include "comm/untrapped.h"
 
 namespace foamscope::monitor {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cfenv>
 
-namespace foamscope::monitor {
+namespace foamscope {
 
 /// Switches floating-point traps off for a scope, and leaves the solver's flags as they were.
 /// OpenFOAM turns the traps on, so one 0/0 in our code or a library's would end the run.
@@ -17,4 +17,4 @@ private:
     std::fenv_t saved_{};
 };
 
-}  // namespace foamscope::monitor
+}  // namespace foamscope
