@@ -31,6 +31,13 @@ constexpr std::string_view name_of(Mode mode) {
     return names[static_cast<std::size_t>(mode)];
 }
 
+/// What serves the calls in a mode; for `auto`, its first candidate.
+constexpr Backend backend_of(Mode mode) {
+    constexpr std::array backends{Backend::native, Backend::binomial, Backend::two_level,
+                                  Backend::multilevel, Backend::multilevel};
+    return backends[static_cast<std::size_t>(mode)];
+}
+
 /// Takes what name_of() gives, and also "native" for off and "multilevel" for tree.
 constexpr std::optional<Mode> mode_named(std::string_view name) {
     for (const auto mode :
