@@ -1,9 +1,7 @@
-# What needs no VTK: OpenFOAM's files, and their match with a capture.
-find_package(ZLIB REQUIRED)
+# What needs no VTK: a case's mesh, and its match with a capture.
 add_library(foamscope_mesh STATIC
-    addressing.cpp cell_order.cpp foam_file.cpp lists.cpp match.cpp parts.cpp region_ranks.cpp
-    shape.cpp sources.cpp)
-target_link_libraries(foamscope_mesh PUBLIC foamscope_analysis PRIVATE fmt::fmt ZLIB::ZLIB)
+    addressing.cpp cell_order.cpp lists.cpp match.cpp region_ranks.cpp shape.cpp sources.cpp)
+target_link_libraries(foamscope_mesh PUBLIC foamscope_analysis foamscope_foam PRIVATE fmt::fmt)
 
 target_sources(foamscope_viz PRIVATE
     paint.cpp painter.cpp processes.cpp survey.cpp upstream.cpp vtkFoamScopeOnMesh.cpp)

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <stdexcept>
+#include "mapping/read/error.h"
 
 namespace foamscope::mesh {
 
 /// Why the mesh cannot be painted, in words for the user.
-struct MeshError : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
+using MeshError = mapping::ReadError;
 
 }  // namespace foamscope::mesh

@@ -1,54 +1,13 @@
 #include "viz/mesh/lists.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
 namespace foamscope::mesh {
 namespace {
 
-// A list is `N(items)`, `(items)`, `N{item}` or, if binary and empty, `0`. Only the first form
-// has binary items.
-template <class Read, class Use>
-void for_each_item(FoamFile& file, std::int64_t longest, Read read, Use use) {
-    if (file.take('(')) {
-        for (std::int64_t count = 0; !file.take(')'); ++count) {
-            if (count == longest) {
-                file.fail(fmt::format("a list has more than {} entries", longest));
-            }
-            use(read(false));
-        }
-        return;
-    }
-    const auto count = file.integer();
-    const bool is_uniform = file.take('{');
-    longest = is_uniform ? std::min(longest, longest_uniform_list) : longest;
-    if (count < 0 || count > longest) {
-        file.fail(fmt::format("a list has {} entries, where 0 to {} can be", count, longest));
-    }
-    if (is_uniform) {
-        const auto item = read(false);
-        for (std::int64_t i = 0; i < count; ++i) {
-            use(item);
-        }
-        file.expect('}');
-    } else if (count > 0 || file.peek() == '(') {
-        file.expect('(');
-        for (std::int64_t i = 0; i < count; ++i) {
-            use(read(file.format().is_binary));
-        }
-        file.expect(')');
-    }
-}
-
-std::int32_t read_label(FoamFile& file, bool is_binary) {
-    const auto label = is_binary ? file.binary_label() : file.integer();
-    if (label < 0 || label >= longest_list) {
-        file.fail(fmt::format("the label {} is not from 0 to {}", label, longest_list - 1));
-    }
-    return static_cast<std::int32_t>(label);
-}
+using mapping::for_each_item;
+using mapping::read_label;
 
 Point read_point(FoamFile& file, bool is_binary) {
     if (is_binary) {
@@ -60,25 +19,6 @@ Point read_point(FoamFile& file, bool is_binary) {
     return point;
 }
 
-// A list of named dictionaries, of which `read(key, value)` takes what it needs.
-template <class Value, class Read>
-std::map<std::string, Value> read_named(FoamFile& file, Read read) {
-    std::map<std::string, Value> named;
-    for_each_item(
-        file, longest_uniform_list,
-        [&](bool /*is_binary*/) {
-            const auto [entry, is_new] = named.try_emplace(file.name());
-            if (!is_new) {
-                file.fail("a name comes twice");
-            }
-            Value& value = entry->second;
-            file.dictionary([&](const std::string& key) { read(key, value); });
-            return true;
-        },
-        [](bool /*item*/) {});
-    return named;
-}
-
 }  // namespace
 
 double Extent::slack() const {
@@ -87,14 +27,6 @@ double Extent::slack() const {
         farthest = std::max({farthest, std::abs(low[axis]), std::abs(high[axis])});
     }
     return 2e-5 * farthest;
-}
-
-Labels read_labels(FoamFile& file, std::int64_t longest) {
-    Labels labels;
-    for_each_item(
-        file, longest, [&](bool is_binary) { return read_label(file, is_binary); },
-        [&](std::int32_t label) { labels.push_back(label); });
-    return labels;
 }
 
 Extent read_extent(FoamFile& points) {
@@ -121,18 +53,8 @@ Extent read_extent(FoamFile& points) {
     return extent;
 }
 
-std::map<std::string, Patch> read_patches(FoamFile& boundary) {
-    return read_named<Patch>(boundary, [&](const std::string& key, Patch& patch) {
-        if (key == "startFace") {
-            patch.first_face = read_label(boundary, false);
-        } else if (key == "nFaces") {
-            patch.faces = read_label(boundary, false);
-        }
-    });
-}
-
 std::map<std::string, Labels> read_zones(FoamFile& cell_zones) {
-    return read_named<Labels>(cell_zones, [&](const std::string& key, Labels& cells) {
+    return mapping::read_named<Labels>(cell_zones, [&](const std::string& key, Labels& cells) {
         if (key == "cellLabels") {
             if (cell_zones.peek() == 'L') {
                 cell_zones.word();  // List<label>

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "viz/mesh/parts.h"
+#include "viz/mesh/foam.h"
 
 namespace foamscope::mesh {
 

@@ -7,7 +7,7 @@
 #include "format/tests/support.h"
 #include "viz/mesh/cell_order.h"
 #include "viz/mesh/error.h"
-#include "viz/mesh/parts.h"
+#include "viz/mesh/lists.h"
 
 namespace foamscope::mesh {
 namespace {

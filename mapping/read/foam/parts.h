@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "viz/mesh/foam_file.h"
+#include "mapping/read/foam/foam_file.h"
 
-namespace foamscope::mesh {
+namespace foamscope::mapping {
 
 /// A time directory. "constant" comes before all others.
 struct Instance {
@@ -47,14 +47,16 @@ std::vector<Folder> processor_folders(const std::filesystem::path& case_path);
 class Parts {
 public:
     /// Of the folders that hold a rank, the first that has a file counts. One must hold rank 0.
+    /// They are in the order of processor_folders.
     explicit Parts(std::vector<Folder> folders);
     /// The undecomposed case, as rank 0.
     static Parts whole(const std::filesystem::path& case_path);
 
     /// These three go by rank 0.
     [[nodiscard]] Instances times() const;
-    /// Those with a mesh in "constant" or in the first of `times`.
-    [[nodiscard]] std::vector<std::string> regions(const Instances& times) const;
+    /// Those with this mesh file in "constant" or in the first of `times`.
+    [[nodiscard]] std::vector<std::string> regions(const Instances& times,
+                                                   const std::string& object = "faces") const;
     /// The last of `times` up to `until` that has this mesh file, or else "constant".
     [[nodiscard]] Instance latest(const Instances& times, double until, const std::string& region,
                                   const std::string& object) const;
@@ -63,13 +65,14 @@ public:
     [[nodiscard]] bool has(std::uint32_t rank, const std::filesystem::path& file) const;
     /// When rank 0's file was last written, in nanoseconds since 1970; 0 if there is none.
     [[nodiscard]] std::uint64_t written_ns(const std::filesystem::path& file) const;
-    /// Throws MeshError.
+    /// Throws ReadError.
     FoamFile open(std::uint32_t rank, const std::filesystem::path& file);
 
 private:
+    [[nodiscard]] std::vector<Folder> folders_of(std::uint32_t rank) const;
+
     std::vector<Folder> folders_;
-    std::vector<Folder> first_folders_;  ///< Those of rank 0.
     std::map<std::filesystem::path, std::vector<FoamFile::Share>> shares_;
 };
 
-}  // namespace foamscope::mesh
+}  // namespace foamscope::mapping

@@ -10,9 +10,9 @@
 
 struct gzFile_s;
 
-namespace foamscope::mesh {
+namespace foamscope::mapping {
 
-/// Reads as it goes, in fixed memory. Every failure is a MeshError that names the file.
+/// Reads as it goes, in fixed memory. Every failure is a ReadError that names the file.
 class FoamFile {
 public:
     static constexpr std::size_t longest_word = 65536;
@@ -35,6 +35,8 @@ public:
     FoamFile(const std::filesystem::path& path, const Share& share);
 
     [[nodiscard]] const Format& format() const { return format_; }
+    /// The header's, if it has one.
+    [[nodiscard]] const std::string& note() const { return note_; }
 
     /// Indexes a collated file that has just been opened, and must have this many shares.
     std::vector<Share> shares(std::size_t count);
@@ -79,6 +81,7 @@ private:
     std::filesystem::path path_;
     std::unique_ptr<gzFile_s, Closer> file_;
     Format format_;
+    std::string note_;
     std::vector<char> buffer_;
     std::size_t at_ = 0;
     std::size_t end_ = 0;
@@ -88,4 +91,4 @@ private:
     std::string word_;
 };
 
-}  // namespace foamscope::mesh
+}  // namespace foamscope::mapping

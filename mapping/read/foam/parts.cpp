@@ -1,4 +1,4 @@
-#include "viz/mesh/parts.h"
+#include "mapping/read/foam/parts.h"
 
 #include <fmt/core.h>
 
@@ -11,9 +11,9 @@
 #include <string_view>
 #include <utility>
 
-#include "viz/mesh/error.h"
+#include "mapping/read/error.h"
 
-namespace foamscope::mesh {
+namespace foamscope::mapping {
 namespace {
 
 namespace fs = std::filesystem;
@@ -65,10 +65,6 @@ std::optional<fs::path> stored(const fs::path& file) {
     return std::nullopt;
 }
 
-bool holds(const Folder& folder, std::uint32_t rank) {
-    return folder.first <= rank && rank <= folder.last;
-}
-
 }  // namespace
 
 std::optional<double> time_of(const std::string& name) {
@@ -92,19 +88,27 @@ std::vector<Folder> processor_folders(const fs::path& case_path) {
     return folders;
 }
 
-Parts::Parts(std::vector<Folder> folders) : folders_(std::move(folders)) {
-    for (const auto& folder : folders_) {
-        if (folder.first == 0) {
-            first_folders_.push_back(folder);
-        }
+Parts::Parts(std::vector<Folder> folders) : folders_(std::move(folders)) {}
+
+// There may be a folder for each of very many ranks, so those are not gone through.
+std::vector<Folder> Parts::folders_of(std::uint32_t rank) const {
+    const auto plain = std::ranges::partition_point(
+        folders_, [](const Folder& folder) { return folder.collated_ranks > 0; });
+    std::vector<Folder> found;
+    std::copy_if(folders_.begin(), plain, std::back_inserter(found),
+                 [&](const Folder& folder) { return folder.first <= rank && rank <= folder.last; });
+    const auto own = std::ranges::lower_bound(plain, folders_.end(), rank, {}, &Folder::first);
+    if (own != folders_.end() && own->first == rank) {
+        found.push_back(*own);
     }
+    return found;
 }
 
 Parts Parts::whole(const fs::path& case_path) { return Parts({Folder{case_path}}); }
 
 Instances Parts::times() const {
     Instances times;
-    for (const auto& folder : first_folders_) {
+    for (const auto& folder : folders_of(0)) {
         for (const auto& name : directories_in(folder.path)) {
             if (const auto time = time_of(name)) {
                 times.push_back({name, *time});
@@ -115,14 +119,14 @@ Instances Parts::times() const {
     return times;
 }
 
-std::vector<std::string> Parts::regions(const Instances& times) const {
+std::vector<std::string> Parts::regions(const Instances& times, const std::string& object) const {
     std::set<std::string> names;
     for (const auto& instance : {Instance(), times.empty() ? Instance() : times.front()}) {
-        for (const auto& folder : first_folders_) {
+        for (const auto& folder : folders_of(0)) {
             auto found = directories_in(folder.path / instance.name);
             found.emplace_back();
             std::ranges::copy_if(found, std::inserter(names, names.end()), [&](const auto& name) {
-                return has(0, instance.file(name, "faces"));
+                return has(0, instance.file(name, object));
             });
         }
     }
@@ -138,13 +142,13 @@ Instance Parts::latest(const Instances& times, double until, const std::string& 
 }
 
 bool Parts::has(std::uint32_t rank, const fs::path& file) const {
-    return std::ranges::any_of(rank == 0 ? first_folders_ : folders_, [&](const Folder& folder) {
-        return holds(folder, rank) && stored(folder.path / file);
+    return std::ranges::any_of(folders_of(rank), [&](const Folder& folder) {
+        return stored(folder.path / file).has_value();
     });
 }
 
 std::uint64_t Parts::written_ns(const fs::path& file) const {
-    for (const auto& folder : first_folders_) {
+    for (const auto& folder : folders_of(0)) {
         if (const auto path = stored(folder.path / file)) {
             const auto written = std::chrono::file_clock::to_sys(fs::last_write_time(*path));
             return static_cast<std::uint64_t>(
@@ -156,10 +160,7 @@ std::uint64_t Parts::written_ns(const fs::path& file) const {
 
 FoamFile Parts::open(std::uint32_t rank, const fs::path& file) {
     auto missing = fs::path(fmt::format("processor{}", rank)) / file;
-    for (const auto& folder : folders_) {
-        if (!holds(folder, rank)) {
-            continue;
-        }
+    for (const auto& folder : folders_of(rank)) {
         missing = folder.path / file;
         const auto path = stored(missing);
         if (path && folder.collated_ranks == 0) {
@@ -173,7 +174,7 @@ FoamFile Parts::open(std::uint32_t rank, const fs::path& file) {
             return {*path, shares.at(rank - folder.first)};
         }
     }
-    throw MeshError(missing.string() + ": no such file");
+    throw ReadError(missing.string() + ": no such file");
 }
 
-}  // namespace foamscope::mesh
+}  // namespace foamscope::mapping

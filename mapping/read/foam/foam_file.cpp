@@ -1,4 +1,4 @@
-#include "viz/mesh/foam_file.h"
+#include "mapping/read/foam/foam_file.h"
 
 #include <fmt/core.h>
 #include <zlib.h>
@@ -10,26 +10,17 @@
 #include <string_view>
 #include <utility>
 
-#include "viz/mesh/error.h"
+#include "mapping/read/lines.h"
 
-namespace foamscope::mesh {
+namespace foamscope::mapping {
 namespace {
 
 constexpr std::size_t buffer_bytes = 65536;
 constexpr std::int64_t largest_skip = std::int64_t{1} << 40;
 
-bool is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
-
 bool is_mark(char letter) {
     return letter == '(' || letter == ')' || letter == '{' || letter == '}' || letter == ';' ||
            letter == '/' || letter == '"';
-}
-
-std::string shown(std::string text) {
-    text.resize(std::min<std::size_t>(text.size(), 30));
-    std::replace_if(
-        text.begin(), text.end(), [](char letter) { return letter < ' ' || letter > '~'; }, '?');
-    return "'" + text + "'";
 }
 
 }  // namespace
@@ -54,11 +45,11 @@ FoamFile::FoamFile(const std::filesystem::path& path, const Share& share)
 void FoamFile::open() {
     std::error_code ignored;
     if (std::filesystem::is_other(path_, ignored)) {  // Opening a pipe would block.
-        throw MeshError(path_.string() + ": not a regular file");
+        throw ReadError(path_.string() + ": not a regular file");
     }
     file_.reset(gzopen(path_.c_str(), "rb"));
     if (!file_) {
-        throw MeshError(path_.string() + ": " + std::strerror(errno));
+        throw ReadError(path_.string() + ": " + std::strerror(errno));
     }
     buffer_.resize(buffer_bytes);
 }
@@ -77,6 +68,8 @@ void FoamFile::read_header() {
                 fail("the format is " + shown(word_) + ", not ascii or binary");
             }
             format.is_binary = word_ == "binary";
+        } else if (key == "note") {
+            note_ = word();
         } else if (key == "arch") {
             format.label_bytes = word().find("label=64") == std::string::npos ? 4 : 8;
             format.scalar_bytes = word_.find("scalar=32") == std::string::npos ? 8 : 4;
@@ -160,7 +153,7 @@ void FoamFile::skip_comment() {
 int FoamFile::peek() {
     while (at_ < end_ || fill(1)) {
         const char letter = buffer_[at_];
-        if (is_space(letter)) {
+        if (is_blank(letter)) {
             line_ += letter == '\n' ? 1U : 0U;
             ++at_;
         } else if (letter == '/' && fill(2) &&
@@ -203,7 +196,7 @@ const std::string& FoamFile::word() {
     if (word_[0] == '"') {
         read_quoted();
     } else if (!is_mark(word_[0])) {
-        while ((at_ < end_ || fill(1)) && !is_space(buffer_[at_]) && !is_mark(buffer_[at_])) {
+        while ((at_ < end_ || fill(1)) && !is_blank(buffer_[at_]) && !is_mark(buffer_[at_])) {
             word_ += buffer_[at_++];
             if (word_.size() > longest_word) {
                 fail(fmt::format("a word is longer than {} bytes", longest_word));
@@ -302,8 +295,8 @@ void FoamFile::dictionary(const std::function<void(const std::string& key)>& rea
 
 void FoamFile::fail(const std::string& cause) const {
     const bool has_lines = !format_.is_binary && limit_ == UINT64_MAX;
-    throw MeshError(fmt::format("{}, {} {}: {}", path_.string(), has_lines ? "line" : "byte",
+    throw ReadError(fmt::format("{}, {} {}: {}", path_.string(), has_lines ? "line" : "byte",
                                 has_lines ? line_ : position(), cause));
 }
 
-}  // namespace foamscope::mesh
+}  // namespace foamscope::mapping
