@@ -11,7 +11,7 @@ endif()
 if(FOAMSCOPE_TESTS)
     add_subdirectory(benchmarks)
 endif()
-foreach(part export findings html render trace view)
+foreach(part export findings html placement render trace view)
     add_subdirectory(${part})
 endforeach()
 

@@ -146,4 +146,17 @@ std::vector<std::pair<std::string, CallSums>> calls_of(const Profile& profile) {
     return calls;
 }
 
+std::map<std::uint32_t, std::uint32_t> ranks_by_world_rank(const Profile& profile) {
+    std::map<std::uint32_t, std::uint32_t> ranks;
+    bool is_whole_world = true;
+    for (const auto& [number, rank] : profile.traced_ranks) {
+        ranks.emplace(rank.world_rank, number);
+        is_whole_world &= rank.world_rank == number;
+    }
+    for (std::uint32_t lost = 0; is_whole_world && lost < profile.rank_count; ++lost) {
+        ranks.emplace(lost, lost);
+    }
+    return ranks;
+}
+
 }  // namespace foamscope::analysis

@@ -53,4 +53,7 @@ std::vector<EquationRow> equations_of(const std::map<format::Equation, Solves>& 
 /// Costliest first.
 std::vector<std::pair<std::string, CallSums>> calls_of(const Profile& profile);
 
+/// Messages name ranks of MPI_COMM_WORLD, of which a coupled run's capture has only some.
+std::map<std::uint32_t, std::uint32_t> ranks_by_world_rank(const Profile& profile);
+
 }  // namespace foamscope::analysis

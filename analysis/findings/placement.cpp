@@ -11,27 +11,6 @@
 namespace foamscope::analysis::rules {
 namespace {
 
-using CpuRanges = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
-
-// From "0-3,8". Empty if the list is anything else.
-CpuRanges parse_cpus(std::string_view list) {
-    CpuRanges ranges;
-    const char* end = list.data() + list.size();
-    for (const char* at = list.data(); at != end;) {
-        auto& [first, last] = ranges.emplace_back();
-        auto read = std::from_chars(at, end, first);
-        last = first;
-        if (read.ec == std::errc() && read.ptr != end && *read.ptr == '-') {
-            read = std::from_chars(read.ptr + 1, end, last);
-        }
-        if (read.ec != std::errc() || last < first || (read.ptr != end && *read.ptr != ',')) {
-            return {};
-        }
-        at = read.ptr == end ? end : read.ptr + 1;
-    }
-    return ranges;
-}
-
 std::uint64_t count_cpus(CpuRanges ranges) {
     std::ranges::sort(ranges);
     std::uint64_t cpus = 0;
@@ -93,6 +72,24 @@ Launcher launcher_of(const Profile& profile) {
 }
 
 }  // namespace
+
+CpuRanges parse_cpus(std::string_view list) {
+    CpuRanges ranges;
+    const char* end = list.data() + list.size();
+    for (const char* at = list.data(); at != end;) {
+        auto& [first, last] = ranges.emplace_back();
+        auto read = std::from_chars(at, end, first);
+        last = first;
+        if (read.ec == std::errc() && read.ptr != end && *read.ptr == '-') {
+            read = std::from_chars(read.ptr + 1, end, last);
+        }
+        if (read.ec != std::errc() || last < first || (read.ptr != end && *read.ptr != ',')) {
+            return {};
+        }
+        at = read.ptr == end ? end : read.ptr + 1;
+    }
+    return ranges;
+}
 
 std::vector<HostUse> hosts_of(const Profile& profile) {
     std::map<std::string, std::vector<std::uint32_t>> ranks_by_host;

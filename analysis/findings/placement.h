@@ -6,6 +6,11 @@
 
 namespace foamscope::analysis::rules {
 
+using CpuRanges = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
+
+/// From "0-3,8". Empty if the list is anything else.
+CpuRanges parse_cpus(std::string_view list);
+
 /// What is unknown is 0.
 struct HostUse {
     std::string name;

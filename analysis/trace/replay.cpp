@@ -2,17 +2,22 @@
 
 #include <algorithm>
 
+#include "analysis/trace/exchanges.h"
 #include "analysis/trace/wait_states.h"
 
 namespace foamscope::analysis::trace {
 namespace {
 
+// A matched call's transfer time on the network that is replayed.
+using TransferTime = std::int64_t (*)(const Episode&, const Lane&, const Call&);
+
 // Runs one lane until it needs a call that another has not reached, then that other one, and so
 // on. Each call is visited once, in whatever order the ranks depend on each other.
 class Replay {
 public:
-    explicit Replay(const Episode& episode)
+    Replay(const Episode& episode, TransferTime transfer_ns)
         : episode_(episode),
+          transfer_ns_(transfer_ns),
           lanes_(episode.lanes.size()),
           entered_(episode.collectives.size()),
           last_entry_ns_(episode.members.size()) {
@@ -99,7 +104,9 @@ private:
         }
         const auto own_ns =
             progress.begins_ns[at] + (call.is_matched ? 0 : call.end_ns - call.begin_ns);
-        const auto end_ns = std::min(std::max(own_ns, progress.needed_ns), call.end_ns);
+        const auto ready_ns = std::min(std::max(own_ns, progress.needed_ns), call.end_ns);
+        const auto end_ns = std::min(
+            ready_ns + (call.is_matched ? transfer_ns_(episode_, lane, call) : 0), call.end_ns);
         const auto next_ns = at + 1 < lane.calls.size() ? lane.calls[at + 1].begin_ns : lane.end_ns;
         progress.begins_ns.push_back(end_ns + (next_ns - call.end_ns));
         progress.operations_done = 0;
@@ -107,16 +114,15 @@ private:
     }
 
     const Episode& episode_;
+    TransferTime transfer_ns_;
     std::vector<Progress> lanes_;
     std::vector<Place> goals_;
     std::vector<std::uint32_t> entered_;       // For each collective, how many members are known.
     std::vector<std::int64_t> last_entry_ns_;  // Of each member and those before it.
 };
 
-}  // namespace
-
-std::int64_t time_lost_to_transfer(const Episode& episode) {
-    Replay replay(episode);
+std::int64_t time_gained(const Episode& episode, TransferTime transfer_ns) {
+    Replay replay(episode, transfer_ns);
     std::int64_t real_ns = 0;
     std::int64_t ideal_ns = 0;
     for (std::uint32_t lane = 0; lane < episode.lanes.size(); ++lane) {
@@ -124,6 +130,17 @@ std::int64_t time_lost_to_transfer(const Episode& episode) {
         ideal_ns = std::max(ideal_ns, replay.ideal_end_ns(lane));
     }
     return real_ns - ideal_ns;
+}
+
+}  // namespace
+
+std::int64_t time_lost_to_transfer(const Episode& episode) {
+    return time_gained(episode,
+                       [](const Episode&, const Lane&, const Call&) { return std::int64_t{0}; });
+}
+
+std::int64_t time_lost_between_hosts(const Episode& episode) {
+    return episode.has_one_clock ? 0 : time_gained(episode, transfer_within_host);
 }
 
 }  // namespace foamscope::analysis::trace

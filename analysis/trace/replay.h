@@ -10,4 +10,8 @@ namespace foamscope::analysis::trace {
 /// takes as long as it did, and a call ends once the partners that it needs have come.
 std::int64_t time_lost_to_transfer(const Episode& episode);
 
+/// The same if only the point-to-point messages between hosts were as quick as those within one.
+/// It includes the waiting that they cause further on.
+std::int64_t time_lost_between_hosts(const Episode& episode);
+
 }  // namespace foamscope::analysis::trace

@@ -239,6 +239,8 @@ Waits WaitSums::extended(double wall_s, std::size_t culprits) const {
     }
     bound_calls(profile_, waits);
     extend_critical_path(wall_s, waits);
+    waits.between_hosts_share = between_hosts_s_ / std::max(weighted_s_, least_s);
+    waits.prices = price_fit_.prices();
     waits.coverage = coverage_;
     waits.coverage.time_share = mean_wall_s > 0 ? std::min(traced_s_ / mean_wall_s, 1.0) : 0;
     waits.coverage.matched_share = mpi_s_ > 0 ? matched_s_ / mpi_s_ : 1;

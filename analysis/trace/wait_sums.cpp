@@ -102,6 +102,8 @@ void WaitSums::add(const Episode& episode) {
     traced_s_ += length_s;
     weighted_s_ += weight * length_s;
     lost_s_ += weight * std::min(seconds(time_lost_to_transfer(episode)), length_s);
+    between_hosts_s_ += weight * std::min(seconds(time_lost_between_hosts(episode)), length_s);
+    price_fit_.add(episode, weight);
     const auto call_numbers = number_calls(episode);
     for (const auto& lane : episode.lanes) {
         coverage_.events += lane.calls.size() + lane.scopes.size() - 1;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/trace/episode.h"
+#include "analysis/trace/exchanges.h"
 
 namespace foamscope::analysis::trace {
 
@@ -88,6 +89,8 @@ private:
     double traced_s_ = 0;
     double weighted_s_ = 0;
     double lost_s_ = 0;
+    double between_hosts_s_ = 0;
+    PriceFit price_fit_;
     double mpi_s_ = 0;
     double matched_s_ = 0;
 };

@@ -88,6 +88,12 @@ struct TraceCoverage {
     std::optional<double> max_clock_drift;     ///< Seconds per second.
 };
 
+/// A point-to-point message's transfer time is the first, and the second for each byte.
+struct Prices {
+    double message_s = 0;
+    double byte_s = 0;
+};
+
 struct Waits {
     static constexpr std::size_t max_states = 200;
 
@@ -104,6 +110,9 @@ struct Waits {
     double critical_mpi_s = 0;
     std::optional<double> serialisation;
     std::optional<double> transfer;
+    /// The share of the run that would go if point-to-point messages stayed within hosts.
+    double between_hosts_share = 0;
+    std::optional<Prices> prices;  ///< Between hosts, if there are several.
     Timeline timeline;
 };
 

@@ -113,17 +113,8 @@ struct Link {
 
 using Links = std::map<std::pair<std::uint32_t, std::uint32_t>, Link>;
 
-// Messages name ranks of MPI_COMM_WORLD, of which a coupled run's capture has only some.
 void add_messages(const Profile& profile, Links& links) {
-    std::map<std::uint32_t, std::uint32_t> by_world_rank;
-    bool is_whole_world = true;
-    for (const auto& [number, rank] : profile.traced_ranks) {
-        by_world_rank.emplace(rank.world_rank, number);
-        is_whole_world &= rank.world_rank == number;
-    }
-    for (std::uint32_t lost = 0; is_whole_world && lost < profile.rank_count; ++lost) {
-        by_world_rank.emplace(lost, lost);
-    }
+    const auto by_world_rank = ranks_by_world_rank(profile);
     for (const auto& [number, rank] : profile.ranks) {
         for (const auto& [world_rank, sent] : rank.peers) {
             const auto peer = by_world_rank.find(world_rank);

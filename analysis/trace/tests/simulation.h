@@ -30,16 +30,19 @@ public:
     void compute(std::uint32_t rank, std::uint64_t time_ns) { ranks[rank].now_ns += time_ns; }
 
     /// A synchronous send ends with its receive, and any other at once.
-    void message(std::uint32_t from, std::uint32_t to, bool is_synchronous) {
+    void message(std::uint32_t from, std::uint32_t to, bool is_synchronous,
+                 std::uint64_t bytes = 8) {
+        const auto is_far = ranks[from].offset_ns != ranks[to].offset_ns;
+        const auto latency_ns = latency_ns_ + (is_far ? far_message_ns + far_byte_ns * bytes : 0);
         const auto sent_ns = ranks[from].now_ns;
         const auto posted_ns = ranks[to].now_ns;
         const auto both_ns = std::max(sent_ns, posted_ns);
         const auto end_ns =
-            is_synchronous ? both_ns + latency_ns_ : std::max(sent_ns + latency_ns_, posted_ns);
+            is_synchronous ? both_ns + latency_ns : std::max(sent_ns + latency_ns, posted_ns);
         const auto sequence = sequences_[{from, to}]++;
         call(from, {format::Role::sender, 0, to, 0}, sequence, is_synchronous ? both_ns : sent_ns,
-             is_synchronous ? end_ns : sent_ns);
-        call(to, {format::Role::receiver, 0, from, 0}, sequence, both_ns, end_ns);
+             is_synchronous ? end_ns : sent_ns, bytes);
+        call(to, {format::Role::receiver, 0, from, 0}, sequence, both_ns, end_ns, bytes);
     }
 
     void allreduce() {
@@ -105,14 +108,17 @@ public:
     }
 
     std::vector<Rank> ranks;
+    /// What a message between two clocks takes beyond the latency.
+    std::uint64_t far_message_ns = 0;
+    std::uint64_t far_byte_ns = 0;
 
 private:
     void call(std::uint32_t rank, const format::Channel& channel, std::uint32_t sequence,
-              std::uint64_t partner_ns, std::uint64_t end_ns) {
+              std::uint64_t partner_ns, std::uint64_t end_ns, std::uint64_t bytes = 8) {
         auto& events = steps_.back()[rank];
         events.calls = {"MPI_Call"};
         events.operations.push_back(
-            {static_cast<std::uint32_t>(events.channels.size()), sequence, 8, true, true});
+            {static_cast<std::uint32_t>(events.channels.size()), sequence, bytes, true, true});
         events.channels.push_back(channel);
         events.events.push_back({ranks[rank].now_ns, end_ns, true, 0, 1});
         ranks[rank].wait_ns += partner_ns - ranks[rank].now_ns;

@@ -132,6 +132,34 @@ TEST(Causes, PassThroughARankThatWasItselfWaiting) {
     EXPECT_NEAR(spans[1].begin_s, 6e-3, 1e-12);
 }
 
+// Rank 2 is on another host. Its message holds up rank 1, and so rank 0, which only sees waiting.
+Simulation pipeline_over_link(std::uint64_t message_ns, std::uint64_t byte_ns) {
+    Simulation run(3, 200 * microsecond);
+    run.ranks[2].offset_ns = 5000 * millisecond;
+    run.far_message_ns = message_ns;
+    run.far_byte_ns = byte_ns;
+    for (std::uint64_t step = 1; step < 5; ++step) {
+        run.compute(2, 6 * millisecond);
+        run.message(2, 1, false, 1000 * step);
+        run.compute(1, 2 * millisecond);
+        run.message(1, 0, false);
+        run.allreduce();
+        run.end_step();
+    }
+    return run;
+}
+
+TEST(Replay, TakesOutTheTransferBetweenHostsAndNoOther) {
+    const auto run = pipeline_over_link(millisecond, 800);
+    const auto waits = analysed(run).value();
+    // The four messages between hosts also lose the 200 us that any other call keeps.
+    const auto saved_ns = run.end_ns() - pipeline_over_link(0, 0).end_ns() + 4 * 200 * microsecond;
+    EXPECT_NEAR(waits.between_hosts_share * seconds(run.end_ns()), seconds(saved_ns), 2e-5);
+    EXPECT_NEAR(waits.prices.value().message_s, 1.2e-3, 1e-6);
+    EXPECT_NEAR(waits.prices.value().byte_s, 800e-9, 1e-9);
+    EXPECT_EQ(analysed(random_program(1, millisecond, true)).value().between_hosts_share, 0);
+}
+
 TEST(Coverage, CountsOnlyStepsThatAllRanksTracedAndExtendsThem) {
     const auto run = pipeline(40);
     const auto waits = analysed(run, [](std::uint32_t step, std::uint32_t rank) {

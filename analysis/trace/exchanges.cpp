@@ -1,0 +1,78 @@
+#include "analysis/trace/exchanges.h"
+
+#include <algorithm>
+
+#include "analysis/seconds.h"
+
+namespace foamscope::analysis::trace {
+namespace {
+
+// Sound shared memory, as in the rules.
+constexpr double local_message_ns = 1000;
+constexpr double local_bytes_per_ns = 3;
+
+bool crosses_hosts(const Episode& episode, const Lane& lane, const Operation& operation) {
+    if (operation.meeting == none || format::is_collective(operation.role)) {
+        return false;
+    }
+    const auto& message = episode.messages[operation.meeting];
+    const auto partner = operation.role == format::Role::sender ? message.post : message.send;
+    return partner.is_known() && episode.lanes[partner.lane].clock != lane.clock;
+}
+
+}  // namespace
+
+std::int64_t transfer_within_host(const Episode& episode, const Lane& lane, const Call& call) {
+    bool crosses = false;
+    double local_ns = 0;
+    for (const auto& operation : lane.operations_of(call)) {
+        crosses = crosses || crosses_hosts(episode, lane, operation);
+        const auto bytes = static_cast<double>(operation.finishes ? operation.bytes : 0);
+        local_ns += local_message_ns + bytes / local_bytes_per_ns;
+    }
+    const auto transfer_ns = call.end_ns - call.begin_ns - call.wait_ns;
+    return crosses && local_ns < static_cast<double>(transfer_ns)
+               ? static_cast<std::int64_t>(local_ns)
+               : transfer_ns;
+}
+
+void PriceFit::add(const Episode& episode, double weight) {
+    for (const auto& lane : episode.lanes) {
+        for (const auto& call : lane.calls) {
+            double messages = 0;
+            double bytes = 0;
+            for (const auto& operation : lane.operations_of(call)) {
+                if (call.is_matched && operation.role == format::Role::receiver &&
+                    operation.finishes &&
+                    (episode.has_one_clock || crosses_hosts(episode, lane, operation))) {
+                    ++messages;
+                    bytes += static_cast<double>(operation.bytes);
+                }
+            }
+            const double time_s = seconds(call.end_ns - call.begin_ns - call.wait_ns);
+            mm_ += weight * messages * messages;
+            mb_ += weight * messages * bytes;
+            bb_ += weight * bytes * bytes;
+            mt_ += weight * messages * time_s;
+            bt_ += weight * bytes * time_s;
+        }
+    }
+}
+
+std::optional<Prices> PriceFit::prices() const {
+    if (mt_ <= 0) {
+        return std::nullopt;
+    }
+    const double determinant = mm_ * bb_ - mb_ * mb_;
+    if (determinant <= 1e-6 * mm_ * bb_) {
+        // All messages had one size, so any split is as good.
+        return bb_ > 0 ? Prices{mt_ / mm_ / 2, bt_ / bb_ / 2} : Prices{mt_ / mm_, 0};
+    }
+    const Prices both{(mt_ * bb_ - bt_ * mb_) / determinant, (bt_ * mm_ - mt_ * mb_) / determinant};
+    if (both.message_s < 0) {
+        return Prices{0, bt_ / bb_};
+    }
+    return both.byte_s < 0 ? Prices{mt_ / mm_, 0} : both;
+}
+
+}  // namespace foamscope::analysis::trace
