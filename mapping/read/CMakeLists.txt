@@ -12,3 +12,7 @@ add_library(foamscope_read STATIC
     adjacency.cpp graph_file.cpp matrix_market.cpp metis.cpp scotch.cpp)
 target_link_libraries(foamscope_read PUBLIC foamscope_foam PRIVATE fmt::fmt ZLIB::ZLIB)
 target_link_libraries(foamscope_mapping PUBLIC foamscope_read)
+
+if(FOAMSCOPE_TESTS OR FOAMSCOPE_FUZZ)
+    add_subdirectory(tests)
+endif()
