@@ -73,6 +73,26 @@ Fabric::Fabric(Graph links) : size_(links.size()), links_(std::move(links)) {
     }
 }
 
+std::vector<Arc> Fabric::links_at(std::uint32_t vertex) const {
+    if (sides_.empty()) {
+        return {links_.arcs(vertex).begin(), links_.arcs(vertex).end()};
+    }
+    std::vector<Arc> arcs;
+    std::uint32_t stride = 1;
+    for (std::size_t axis = 0; axis < sides_.size(); stride *= sides_[axis++]) {
+        const auto last = sides_[axis] - 1;
+        const auto here = coordinates_[vertex * sides_.size() + axis];
+        const bool is_ring = wraps_ && last > 1;
+        if (here > 0 || is_ring) {
+            arcs.push_back({here > 0 ? vertex - stride : vertex + last * stride, 1});
+        }
+        if (here < last || is_ring) {
+            arcs.push_back({here < last ? vertex + stride : vertex - last * stride, 1});
+        }
+    }
+    return arcs;
+}
+
 double Fabric::distance(std::uint32_t from, std::uint32_t to) const {
     if (sides_.empty()) {
         return table_[std::size_t{from} * size_ + to];

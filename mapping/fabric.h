@@ -28,6 +28,8 @@ public:
     /// Empty for a mesh or torus.
     [[nodiscard]] const Graph& links() const { return links_; }
 
+    [[nodiscard]] std::vector<Arc> links_at(std::uint32_t vertex) const;
+
     /// The length of a shortest path.
     [[nodiscard]] double distance(std::uint32_t from, std::uint32_t to) const;
     /// The vertices of one such path, with both ends. On a mesh or torus it goes axis by axis.

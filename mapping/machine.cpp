@@ -1,8 +1,16 @@
 #include "mapping/machine.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace foamscope::mapping {
+
+std::pair<std::uint32_t, std::uint32_t> Machine::group_around(std::uint32_t slot,
+                                                              std::size_t level) const {
+    const auto& group = levels[level].group;
+    const auto [first, end] = std::equal_range(group.begin(), group.end(), group[slot]);
+    return {first - group.begin(), end - group.begin()};
+}
 
 Machine regular_machine(std::span<const std::uint32_t> sizes, std::span<const double> distances) {
     if (sizes.empty() || sizes.size() > max_levels) {

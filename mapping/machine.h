@@ -53,6 +53,10 @@ struct Machine {
         return level;
     }
 
+    /// The first slot of the group that holds `slot` at a level, and the one after its last.
+    [[nodiscard]] std::pair<std::uint32_t, std::uint32_t> group_around(std::uint32_t slot,
+                                                                       std::size_t level) const;
+
     /// 0 within one slot.
     [[nodiscard]] double distance(std::uint32_t from, std::uint32_t to) const {
         if (from == to) {

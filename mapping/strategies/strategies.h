@@ -35,6 +35,12 @@ std::span<const Strategy> strategies();
 
 /// Slot after slot; with more ranks than slots, in blocks.
 Placement place_linear(const Problem& problem);
+/// Rank after rank goes to the next host, or to the next of the top groups if hosts have no names.
+Placement place_round_robin(const Problem& problem);
+Placement place_greedy(const Problem& problem);
+Placement place_bisection(const Problem& problem);
+/// Throws std::runtime_error if Scotch fails.
+Placement place_scotch(const Problem& problem);
 /// The default.
 Placement place_multisection(const Problem& problem);
 
