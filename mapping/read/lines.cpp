@@ -90,6 +90,7 @@ bool Lines::next() {
             code = code.substr(0, code.find(mark));
         }
         rest_ = trimmed(code);
+        is_indented_ = !code.empty() && is_blank(code[0]);
         if (!rest_.empty() || code.size() == all.size()) {
             return true;
         }

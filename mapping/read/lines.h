@@ -47,6 +47,7 @@ public:
 
     /// What is left of this line, without its comment and the spaces around it.
     [[nodiscard]] std::string_view rest() const { return rest_; }
+    [[nodiscard]] bool is_indented() const { return is_indented_; }
     /// Takes this line's next word. Empty at its end.
     std::string_view word();
     /// Takes the next word, of this line or a later one. Fails at the end of the text.
@@ -58,6 +59,7 @@ private:
     std::string_view unread_;
     std::string_view comment_marks_;
     std::string_view rest_;
+    bool is_indented_ = false;
 };
 
 struct Setting {

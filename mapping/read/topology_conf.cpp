@@ -21,9 +21,7 @@ std::string continued_line(Lines& lines) {
             break;
         }
         // Spaces at a line's start part words, as they do for Slurm, unless a list goes on.
-        const bool is_indented = !lines.rest().empty() && is_blank(*(lines.rest().data() - 1)) &&
-                                 *(lines.rest().data() - 1) != '\n';
-        joined += is_indented && !joined.ends_with(',') ? " " : "";
+        joined += lines.is_indented() && !joined.ends_with(',') ? " " : "";
         joined += lines.rest();
     }
     return joined;

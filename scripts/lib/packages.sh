@@ -18,7 +18,7 @@ packages_for() {
         echo libgtest-dev libgmock-dev librapidcheck-dev gfortran m4 time ccache otf2-tools \
             clang libclang-rt-dev python3-pytest python3-zstandard python3-xxhash util-linux mount \
             iproute2 cmark-gfm chromium chromium-driver python3-selenium python3-pyqt5 python3-pil \
-            "$(packages_for paraview)"
+            scotch "$(packages_for paraview)"
         ;;
     # From version 21 on, clang-tidy leaves the system's headers out, and so takes a third of the time.
     lint) echo git clang-format 'clang-tidy-22|clang-tidy' shellcheck flake8 mypy eslint ;;

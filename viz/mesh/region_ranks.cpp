@@ -70,7 +70,7 @@ std::optional<Labels> RegionRanks::through_addressing(const BlockName& block,
     if (block.kind == Kind::cell_zone) {
         return ranks_of(zone(0, block.name));
     }
-    const auto [first_face, faces] = patch(0, block.name);
+    const auto [first_face, faces, neighbour] = patch(0, block.name);
     const auto first = first_face - static_cast<std::int64_t>(internal_faces);
     if (first < 0 || first + faces > std::ssize(boundary_ranks)) {
         return std::nullopt;

@@ -66,7 +66,7 @@ struct Decomposition {
     std::vector<RegionMesh> meshes;
 };
 
-// Collated folders of earlier decompositions stay in a case, so the one written last counts.
+// A case may hold folders for several numbers of ranks. The mesh written last counts.
 Decomposition newest_decomposition(const fs::path& case_path) {
     const auto all = processor_folders(case_path);
     if (all.empty()) {
