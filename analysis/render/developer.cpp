@@ -11,6 +11,8 @@ void write_for_developer(Report& report) {
     add_time_split(report);
     add_findings(report, Role::developer);
     add_phases(report);
+    add_clouds(report);
+    add_packing(report);
     add_hotspots(report);
     add_equations(report);
     add_scopes(report);

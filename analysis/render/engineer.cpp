@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/particles.h"
 #include "analysis/render/cost.h"
 #include "analysis/render/report.h"
 #include "analysis/render/roles.h"
@@ -147,6 +148,19 @@ std::string models_sentence(const Profile& profile) {
                : "Among the models, " + listed(models) + ".";
 }
 
+std::string particles_sentence(const Report& report, double least_s) {
+    const auto clouds = clouds_of(report.profile, report.waits);
+    if (clouds && report.is_parallel() &&
+        clouds->tracking.time.total_s() + clouds->transfer.time.total_s() >= least_s) {
+        return fmt::format("Tracking particles took {}, and their transfer, with waiting, {}.",
+                           duration(clouds->tracking.time.total_s()),
+                           duration(clouds->transfer.time.total_s()));
+    }
+    const double packing_s = mean_packing_s(report.profile);
+    return packing_s > least_s ? "Packing and unpacking data took " + duration(packing_s) + "."
+                               : "";
+}
+
 void add_time(Report& report, const Cost& cost, std::size_t most_bars) {
     auto parts = plain_parts(report.diagnosis, cost);
     double whole_s = 0;
@@ -174,6 +188,7 @@ void add_time(Report& report, const Cost& cost, std::size_t most_bars) {
                         startup_s > 0 ? ", after " + duration(startup_s) + " of starting up" : ""));
         report.document.parts.emplace_back(std::move(bars));
         report.say(models_sentence(report.profile), Tone::faint);
+        report.say(particles_sentence(report, report.full ? 0 : 0.01 * whole_s), Tone::faint);
     }
 }
 

@@ -115,6 +115,8 @@ void write_for_hpc(Report& report) {
     add_ranks(report);
     add_wait_states(report);
     add_calls(report);
+    add_clouds(report);
+    add_packing(report);
     add_traffic(report);
     add_setup(report);
     add_ruled_out(report, Role::hpc);

@@ -1,5 +1,6 @@
 #include "analysis/render/json.h"
 
+#include "analysis/particles.h"
 #include "analysis/render/json_values.h"
 #include "analysis/render/scope_waits.h"
 #include "analysis/render/words.h"
@@ -130,6 +131,29 @@ Json phase_json(const Phase& phase) {
     return joined({{"phase", phase.id}, {"time_s", phase.time.total_s()}}, times_json(phase.time));
 }
 
+Json clouds_json(const std::optional<Clouds>& clouds) {
+    const auto part = [](const CloudPart& one) {
+        return joined({{"time_s", one.time.total_s()}, {"wait_s", or_null(one.wait_s)}},
+                      times_json(one.time));
+    };
+    return !clouds ? Json()
+                   : Json{{"tracking", part(clouds->tracking)},
+                          {"transfer", part(clouds->transfer)},
+                          {"rest", part(clouds->rest)},
+                          {"busiest_rank", clouds->busiest_rank},
+                          {"longest_tracking_s", clouds->longest_tracking_s}};
+}
+
+Json packing_json(const Profile& profile) {
+    const auto parts = list(packing_of(profile), [](const PackingPart& part) -> Json {
+        return {{"name", part.name},
+                {"calls", part.calls},
+                {"bytes", or_null(part.bytes)},
+                {"time_s", part.time_s}};
+    });
+    return parts.empty() ? Json() : Json{{"time_s", mean_packing_s(profile)}, {"parts", parts}};
+}
+
 Json scopes_json(const Diagnosis& diagnosis, const std::vector<ScopeRow>& rows) {
     const auto& waits = diagnosis.waits;
     const auto waited =
@@ -217,6 +241,8 @@ std::string render_json(const Diagnosis& diagnosis) {
         report[key] = std::move(value);
     };
     add("phases", list(phases_of(profile), phase_json));
+    add("clouds", clouds_json(clouds_of(profile, diagnosis.waits)));
+    add("packing", packing_json(profile));
     add("equations", equations_json(profile, scopes));
     add("mpi", list(calls_of(profile), call_json));
     add("ranks", list(profile.ranks, rank));

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "analysis/particles.h"
 #include "analysis/render/tables.h"
 #include "analysis/render/words.h"
 
@@ -41,7 +42,7 @@ void add_typical_sizes(Report& report, Calls calls) {
                      [](auto& a, auto& b) { return a.second.bytes > b.second.bytes; });
     Table table{"lrrrr", {"Call", "Bytes", "Median", "90%", "Largest"}};
     for (const auto& [name, sums] : calls) {
-        if (sums.bytes > 0) {
+        if (sums.bytes > 0 && !is_packing_call(name)) {
             table.rows.push_back({name, byte_size(sums.bytes), size_at(sums, 0.5),
                                   size_at(sums, 0.9), size_at(sums, 1)});
         }

@@ -10,6 +10,8 @@ void add_time_split(Report& report);
 void add_phases(Report& report);
 void add_equations(Report& report);
 void add_scopes(Report& report);
+void add_clouds(Report& report);
+void add_packing(Report& report);
 
 // wait_tables.cpp: who waited for whom.
 void add_waits_by_scope(Report& report);

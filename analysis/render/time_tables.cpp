@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/particles.h"
 #include "analysis/render/scope_waits.h"
 #include "analysis/render/tables.h"
 #include "analysis/render/words.h"
@@ -151,6 +152,39 @@ void add_phases(Report& report) {
             split_row(report, {std::string(title)}, time, waited.contains(id) ? waited.at(id) : 0));
     }
     report.table(means(report, "By phase"), std::move(table));
+}
+
+void add_clouds(Report& report) {
+    const auto clouds = clouds_of(report.profile, report.waits);
+    if (!clouds) {
+        return;
+    }
+    auto table = split_table("l", {"Part"});
+    const auto add = [&](const char* title, const CloudPart& part) {
+        table.rows.push_back(split_row(report, {title}, part.time, part.wait_s.value_or(0)));
+    };
+    add("Tracking", clouds->tracking);
+    if (report.is_parallel()) {
+        add("Parcel transfer", clouds->transfer);
+    }
+    add("Injection and the rest", clouds->rest);
+    report.table(means(report, "Particle clouds"), std::move(table));
+    if (report.is_parallel()) {
+        report.say(fmt::format("Rank {} tracked longest, for {}. Ranks that finish tracking "
+                               "sooner wait in the parcel transfer.",
+                               clouds->busiest_rank, duration(clouds->longest_tracking_s)),
+                   Tone::faint);
+    }
+}
+
+void add_packing(Report& report) {
+    Table table{"lrrrr", {"Done by", "Calls", "Bytes", "Time", "Share"}};
+    for (const auto& part : packing_of(report.profile)) {
+        table.rows.push_back(
+            {part.name, count(part.calls), byte_size(part.bytes), duration(part.time_s),
+             report.share(part.time_s / static_cast<double>(report.profile.ranks.size()))});
+    }
+    report.table("Packing (sum over ranks)", std::move(table));
 }
 
 void add_equations(Report& report) {

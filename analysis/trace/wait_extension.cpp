@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include "analysis/particles.h"
 #include "analysis/trace/wait_sums.h"
 
 namespace foamscope::analysis::trace {
@@ -126,6 +127,7 @@ WaitSums::Fit WaitSums::fit_calls() const {
             }
         }
     }
+    std::erase_if(fit.unseen_s, [](const auto& call) { return is_packing_call(call.first); });
     const auto most =
         std::ranges::max_element(fit.unseen_s, {}, [](auto& call) { return call.second; });
     fit.unseen_kind =

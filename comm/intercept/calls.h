@@ -25,6 +25,7 @@
     X(Waitsome, 5, CompleteSome)      X(Testsome, 5, CompleteSome)                            \
     X(Request_get_status, 3, None)    X(Request_free, 1, RequestFree)                         \
     X(Cancel, 1, None)                X(Buffer_detach, 2, None)                               \
+    X(Pack, 7, Pack)                  X(Unpack, 7, Unpack)                                    \
     X(Barrier, 1, Barrier)            X(Ibarrier, 2, Barrier)                                 \
     X(Bcast, 5, Bcast)                X(Ibcast, 6, Bcast)                                     \
     X(Reduce, 7, Reduce)              X(Ireduce, 8, Reduce)                                   \

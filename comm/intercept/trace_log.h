@@ -58,6 +58,8 @@ constexpr bool is_poll(Call call) {
            call == Call::Request_get_status;
 }
 
+constexpr bool is_packing(Call call) { return call == Call::Pack || call == Call::Unpack; }
+
 /// Only the tally's owner touches it. All of its start values are zero, so that pages which are
 /// never used cost nothing.
 class TraceLog {
@@ -87,7 +89,8 @@ public:
         }
     }
 
-    /// A loop of polls becomes one call, as long as their sum and ending with the last.
+    /// A loop of polls becomes one call, as long as their sum and ending with the last. So does
+    /// a loop that packs or unpacks.
     void add_call(Call call, std::uint64_t begin, std::uint64_t end) {
         const auto operations = static_cast<std::uint32_t>(operations_used_ - operations_owned_);
         operations_owned_ = operations_used_;
@@ -97,6 +100,9 @@ public:
                 begin -= last.end - last.begin;
                 --events_used_;
             }
+        }
+        if (is_packing(call)) {
+            begin -= take_back_packing(call);
         }
         add({begin, end, operations, static_cast<std::uint16_t>(call), true,
              is_poll(call) && operations == 0});
@@ -116,6 +122,24 @@ public:
 
 private:
     static constexpr std::uint64_t max_poll_gap_ticks = 2048;
+
+    // Removes the event of `call` from the packing that the log ends in, and returns its length.
+    std::uint64_t take_back_packing(Call call) {
+        auto at = events_used_;
+        while (at > 0 && events_[at - 1].is_call &&
+               is_packing(static_cast<Call>(events_[at - 1].subject))) {
+            if (static_cast<Call>(events_[--at].subject) == call) {
+                const auto length = events_[at].end - events_[at].begin;
+                if (at < --events_used_) {
+                    events_[at] = events_[at + 1];
+                    events_[at].begin -= length;
+                    events_[at].end -= length;
+                }
+                return length;
+            }
+        }
+        return 0;
+    }
 
     void add(const LoggedEvent& event) {
         events_[events_used_++] = event;

@@ -10,6 +10,7 @@
 #include "comm/intercept/clock.h"
 #include "comm/intercept/meters_collective.h"
 #include "comm/intercept/meters_completion.h"
+#include "comm/intercept/meters_packing.h"
 #include "comm/intercept/meters_point_to_point.h"
 
 namespace foamscope::intercept {

@@ -1,6 +1,6 @@
 add_library(foamScope SHARED
     caseFacts.C caseSettings.C foamScope.C scopeHooks.C Session.C solverHooks.C subdomains.C
-    triggerNames.C)
+    cloudHooks.C triggerNames.C)
 target_link_libraries(foamScope PRIVATE foamscope_monitor OpenFOAM::OpenFOAM)
 # It registers itself when loaded, so it needs to export nothing.
 foamscope_guest_library(foamScope exports.map)

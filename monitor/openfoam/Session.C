@@ -11,6 +11,7 @@
 #include "format/location.h"
 #include "monitor/core/io_hooks.h"
 #include "monitor/openfoam/caseFacts.H"
+#include "monitor/openfoam/cloudHooks.H"
 #include "monitor/openfoam/scopeHooks.H"
 #include "monitor/openfoam/solverHooks.H"
 #include "monitor/openfoam/subdomains.H"
@@ -154,6 +155,7 @@ void Session::installHooks() {
     };
     add(scopeHooks());
     add(solverHooks());
+    add(cloudHooks());
     if (UPstream::parRun()) {
         add(intercept::mpi_hooks());
     }

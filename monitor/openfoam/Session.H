@@ -30,6 +30,7 @@ public:
     Session& operator=(const Session&) = delete;
 
     foamscope::monitor::Monitor& monitor() noexcept { return monitor_; }
+    const Time& time() const noexcept { return time_; }
 
     void endStartUp();
     void objectExecuted();

@@ -41,7 +41,7 @@ std::optional<TriggerScope> scopeOfTrigger(std::string_view trigger) {
         return TriggerScope{ScopeKind::mesh_update, meshUpdateScopeName};
     }
     if (trigger == "cloud::solve") {
-        return TriggerScope{ScopeKind::cloud, "cloud"};
+        return TriggerScope{ScopeKind::cloud, cloudScopeName};
     }
     if (trigger.starts_with("AMIInterpolation::") || trigger.starts_with("faceAreaWeightAMI")) {
         return TriggerScope{ScopeKind::ami, trigger};

@@ -11,6 +11,7 @@ namespace Foam::foamScopeMonitor {
 inline constexpr std::string_view executeTriggerName = "functionObjects.execute()";
 inline constexpr std::string_view endTriggerName = "functionObjects.end()";
 
+inline constexpr std::string_view cloudScopeName = "cloud";
 inline constexpr std::string_view meshUpdateScopeName = "mesh update";
 inline constexpr std::string_view writeScopeName = "write";
 

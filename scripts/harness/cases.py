@@ -54,6 +54,10 @@ TUTORIALS = {
     "aachenBomb": Tutorial(
         "lagrangian/sprayFoam/aachenBomb", "sprayFoam", f"{RESTORE} && {block_mesh('11 11 30')}",
         "endTime 2e-4; writeInterval 2e-4; maxDeltaT 5e-6;"),
+    "freeSpacePeriodic": Tutorial(
+        "discreteMethods/dsmcFoam/freeSpacePeriodic", "dsmcFoam",
+        f"{RESTORE} && blockMesh && sed -Ei 's/^(nEquivalentParticles).*/\\1 2e13;/' "
+        "constant/dsmcProperties && dsmcInitialise", "endTime 5e-6; writeInterval 5e-6;"),
     "counterFlowFlame2D": Tutorial(
         "combustion/reactingFoam/laminar/counterFlowFlame2D", "reactingFoam", "blockMesh",
         "endTime 0.02; writeInterval 0.02;"),

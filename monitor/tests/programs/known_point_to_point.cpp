@@ -127,6 +127,37 @@ void use_the_odd_cases(Script& s) {
     CALL(0, Wait, &request, MPI_STATUS_IGNORE);
 }
 
+// Padding does not count. Each type is freed before the next is made, which gets its handle.
+void send_structs(Script& s) {
+    const std::array lengths{1, 1, 1};
+    const std::array<MPI_Aint, 3> offsets{0, 8, 16};
+    const std::array<MPI_Datatype, 3> types{MPI_INT, MPI_DOUBLE, MPI_CHAR};
+    for (const auto& [members, size] : {std::pair{3, 13}, {1, 4}, {2, 12}}) {
+        MPI_Datatype tight = MPI_DATATYPE_NULL;
+        MPI_Datatype padded = MPI_DATATYPE_NULL;
+        MPI_Type_create_struct(members, lengths.data(), offsets.data(), types.data(), &tight);
+        MPI_Type_create_resized(tight, 0, MPI_Aint{8} * members, &padded);
+        MPI_Type_commit(&padded);
+        MPI_Request request = MPI_REQUEST_NULL;
+        CALL(7 * size, Irecv, s.in.data(), 9, padded, s.previous, 0, MPI_COMM_WORLD, &request);
+        CALL(s.to(s.next, 7 * size), Send, s.out.data(), 7, padded, s.next, 0, MPI_COMM_WORLD);
+        CALL(0, Wait, &request, MPI_STATUS_IGNORE);
+        CALL(5 * size, Bcast, s.in.data(), 5, padded, 0, MPI_COMM_WORLD);
+
+        std::array<char, room> packed{};
+        int used = 0;
+        CALL(4, Pack, s.out.data(), 1, MPI_INT, packed.data(), room, &used, MPI_COMM_WORLD);
+        CALL(3 * size, Pack, s.out.data(), 3, padded, packed.data(), room, &used, MPI_COMM_WORLD);
+        CALL(s.to(s.next, 4 + 3 * size), Sendrecv_replace, packed.data(), used, MPI_PACKED, s.next,
+             0, s.previous, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        int at = 0;
+        CALL(4, Unpack, packed.data(), used, &at, s.in.data(), 1, MPI_INT, MPI_COMM_WORLD);
+        CALL(3 * size, Unpack, packed.data(), used, &at, s.in.data(), 3, padded, MPI_COMM_WORLD);
+        MPI_Type_free(&tight);
+        MPI_Type_free(&padded);
+    }
+}
+
 }  // namespace
 
 void run_point_to_point(Script& s) {
@@ -138,6 +169,7 @@ void run_point_to_point(Script& s) {
     complete_in_every_way(s);
     use_persistent_requests(s);
     use_the_odd_cases(s);
+    send_structs(s);
     void* detached = nullptr;
     CALL(0, Buffer_detach, &detached, &size);
 }

@@ -1,0 +1,16 @@
+// The scopes that readers know by name.
+#pragma once
+
+#include <string_view>
+
+namespace foamscope::format::scope_name {
+
+// Of the kind `cloud`: the two halves of OpenFOAM's Cloud::move.
+inline constexpr std::string_view tracking = "tracking";
+inline constexpr std::string_view parcel_transfer = "parcel transfer";
+
+// Of the kind `user`, from <foamscope/particles.h>.
+inline constexpr std::string_view particle_packing = "particle packing";
+inline constexpr std::string_view particle_unpacking = "particle unpacking";
+
+}  // namespace foamscope::format::scope_name
