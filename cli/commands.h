@@ -11,6 +11,7 @@ namespace foamscope::cli {
 void add_report(CLI::App& app);
 void add_export(CLI::App& app);
 /// `after_dashes` are the arguments that follow "--", which the parser must not see.
+void add_map(CLI::App& app, const std::vector<std::string>& after_dashes);
 void add_run(CLI::App& app, const std::vector<std::string>& after_dashes);
 
 }  // namespace foamscope::cli

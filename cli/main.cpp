@@ -16,10 +16,12 @@ int run(int argc, char** argv) {
     foamscope::cli::add_export(app);
     // A program's own arguments reach it untouched; CLI11 would take "[a,b]" for a list.
     char** end = argv + argc;
-    char** dashes = argc > 1 && argv[1] == std::string_view("run")
-                        ? std::find(argv, end, std::string_view("--"))
-                        : end;
-    foamscope::cli::add_run(app, {dashes == end ? end : dashes + 1, end});
+    const std::string_view command = argc > 1 ? argv[1] : "";
+    char** dashes =
+        command == "run" || command == "map" ? std::find(argv, end, std::string_view("--")) : end;
+    const std::vector<std::string> program(dashes == end ? end : dashes + 1, end);
+    foamscope::cli::add_map(app, program);
+    foamscope::cli::add_run(app, program);
     app.footer(
         "Example: add this to system/controlDict, run the solver, then \"foamscope report\".\n"
         "  functions { foamScope { type foamScope; libs (foamScope); } }");

@@ -1,0 +1,39 @@
+// Reads the values of flags. Each function throws std::runtime_error, with the flag and its value.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace foamscope::cli::map {
+
+struct Flag {
+    std::string name;
+    std::string value;
+
+    [[noreturn]] void refuse(const std::string& cause) const;
+
+    [[nodiscard]] std::uint64_t whole_number(std::uint64_t least, std::uint64_t most) const;
+    /// "8:8:64", "4x4x4" or "4,4", each from 1.
+    [[nodiscard]] std::vector<std::uint32_t> sizes() const;
+    /// "16", or as Slurm counts each node's CPUs: "16(x2),8".
+    [[nodiscard]] std::vector<std::uint32_t> counts() const;
+    [[nodiscard]] std::vector<double> distances() const;
+
+    /// The index of the value among `names`, whatever its case.
+    [[nodiscard]] std::size_t choice(const std::vector<std::string>& names) const;
+
+    /// The one of `items` that has the value as its `name`.
+    template <typename Item>
+    [[nodiscard]] const Item& named(std::span<const Item> items) const {
+        std::vector<std::string> names;
+        names.reserve(items.size());
+        for (const auto& item : items) {
+            names.emplace_back(item.name);
+        }
+        return items[choice(names)];
+    }
+};
+
+}  // namespace foamscope::cli::map
