@@ -7,3 +7,8 @@ add_library(foamscope_collectives STATIC
     operations.cpp payload.cpp predefined.cpp shared_memory.cpp trial.cpp)
 target_link_libraries(foamscope_collectives PUBLIC foamscope_trees foamscope_mpi)
 target_compile_options(foamscope_collectives PRIVATE -fno-plt)
+
+if(FOAMSCOPE_TESTS)
+    add_subdirectory(tests)
+    add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,3 @@
+add_executable(collective_times times.cpp)
+target_link_libraries(collective_times PRIVATE foamscope_collectives foamscope_topology ${CMAKE_DL_LIBS})
+foamscope_test_output(collective_times)
