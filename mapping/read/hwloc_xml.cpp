@@ -31,9 +31,9 @@ public:
         while (!text.empty()) {
             auto word = take_until(text, ',');
             word.remove_prefix(word.starts_with("0x") ? 2 : 0);
-            const auto* last = word.data() + word.size();
-            const auto [end, error] = std::from_chars(word.data(), last, words_.emplace_back(), 16);
-            if ((!word.empty() && (error != std::errc() || end != last)) ||
+            const auto [end, error] =
+                std::from_chars(word.data(), word.data() + word.size(), words_.emplace_back(), 16);
+            if ((!word.empty() && (error != std::errc() || end != word.data() + word.size())) ||
                 words_.size() > max_cpus) {
                 place.fail_to_find("a set of CPUs", whole);
             }
