@@ -112,14 +112,15 @@ void add_hwloc(HostList& hosts, const std::vector<HwlocFile>& files) {
     }
 }
 
-void add_recorded(ListedHost& host, const RecordedHosts& recorded, bool keeps_job_slots) {
+void add_recorded(ListedHost& host, const RecordedHosts& recorded, bool keeps_job_slots,
+                  std::size_t& total) {
     const auto* used = recorded.find(host.name);
     if (used == nullptr || !host.cores.empty()) {
         return;
     }
     const auto had = used->cores.size();
     if (!keeps_job_slots || host.core_count || host.slots.value_or(had) != had) {
-        host.cores = recorded.all_cores(host.name);
+        give_cores(host, recorded.all_cores(host.name), total);
     }
     if (host.cores.empty() && host.size().value_or(had) == had) {
         host.cores = used->cores;
@@ -139,11 +140,7 @@ std::vector<mapping::Core> ListedHost::cores_for(std::uint32_t count) const {
     if (!cores.empty()) {
         return fitted(core_count ? fitted(cores, *core_count) : cores, count);
     }
-    std::vector<mapping::Core> alike(std::min(core_count.value_or(count), count));
-    for (std::uint32_t index = 0; index < alike.size(); ++index) {
-        alike[index].index = index;
-    }
-    return fitted(std::move(alike), count);
+    return fitted(alike_cores(std::min(core_count.value_or(count), count)), count);
 }
 
 HostList named_hosts(const MachineOptions& options, const RecordedHosts& recorded,
@@ -193,8 +190,9 @@ void add_cores(HostList& hosts, const MachineOptions& options, const RecordedHos
         add_core_counts(hosts, *options.cores);
     }
     add_hwloc(hosts, hwloc_files(options));
+    std::size_t total = 0;
     for (auto& host : hosts) {
-        add_recorded(host, recorded, keeps_job_slots);
+        add_recorded(host, recorded, keeps_job_slots, total);
     }
 }
 

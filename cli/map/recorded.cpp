@@ -35,6 +35,14 @@ void seat_ranks(const analysis::Job& job, std::vector<std::uint32_t> ranks,
 
 }  // namespace
 
+std::vector<mapping::Core> alike_cores(std::uint32_t count) {
+    std::vector<mapping::Core> cores(count);
+    for (std::uint32_t index = 0; index < count; ++index) {
+        cores[index].index = index;
+    }
+    return cores;
+}
+
 RecordedHosts::RecordedHosts(const analysis::Profile& profile, analysis::Job job)
     : profile_(&profile), job_(std::move(job)) {
     for (std::size_t host = 0; host < job_.hosts.size(); ++host) {
@@ -49,12 +57,16 @@ const mapping::Host* RecordedHosts::find(const std::string& name) const {
 
 std::vector<mapping::Core> RecordedHosts::all_cores(const std::string& name) const {
     const auto* host = find(name);
-    if (host == nullptr || !job_.knows_cores || !profile_->hosts.contains(host->name)) {
+    if (host == nullptr || !profile_->hosts.contains(host->name)) {
         return {};
     }
-    const auto xml = analysis::fact(profile_->hosts.at(host->name), "topology_xml");
-    return xml ? mapping::parse_hwloc_xml(*xml, profile_->path + ", host " + host->name)
-               : std::vector<mapping::Core>();
+    const auto& facts = profile_->hosts.at(host->name);
+    // The job has CPUs only where the topology could be read.
+    if (!host->cores.front().cpus.empty()) {
+        return mapping::parse_hwloc_xml(facts.at("topology_xml"), host->name);
+    }
+    const auto count = analysis::number_fact(facts, "cores").value_or(0);
+    return alike_cores(count <= mapping::max_slots ? static_cast<std::uint32_t>(count) : 0);
 }
 
 std::optional<mapping::Placement> RecordedHosts::placement_on(

@@ -5,6 +5,9 @@
 
 namespace foamscope::cli::map {
 
+/// Of a host whose layout is not known.
+std::vector<mapping::Core> alike_cores(std::uint32_t count);
+
 class RecordedHosts {
 public:
     /// Knows no host.
@@ -15,7 +18,7 @@ public:
     [[nodiscard]] const analysis::Job& job() const { return job_; }
     /// With the slots that the job had there, or null.
     [[nodiscard]] const mapping::Host* find(const std::string& name) const;
-    /// Empty if the capture has no such host, or not its topology.
+    /// Empty if the capture has no such host, or nothing on its cores.
     [[nodiscard]] std::vector<mapping::Core> all_cores(const std::string& name) const;
 
     /// Each rank on the host where it ran and, as far as the machine allows, on its core. Nothing
