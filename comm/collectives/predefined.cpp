@@ -26,8 +26,7 @@ void Predefined::load() {
          MPI_UNSIGNED_LONG_LONG, MPI_UNSIGNED_SHORT, MPI_UNSIGNED_CHAR, MPI_UINT8_T, MPI_UINT16_T});
     add(family::fortran_integer, {MPI_INTEGER, MPI_AINT, MPI_OFFSET, MPI_COUNT});
     add(family::logical, {MPI_C_BOOL, MPI_CXX_BOOL, MPI_LOGICAL});
-    add(family::complex,
-        {MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX, MPI_CXX_FLOAT_COMPLEX, MPI_CXX_DOUBLE_COMPLEX});
+    add(family::complex, {MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX});
     add(family::integer_pair, {MPI_2INT, MPI_SHORT_INT, MPI_LONG_INT});
     add(family::real_pair, {MPI_DOUBLE_INT, MPI_FLOAT_INT, MPI_LONG_DOUBLE_INT});
 }

@@ -13,6 +13,7 @@ namespace checks {
 namespace {
 
 std::atomic<int> failures{0};
+std::uint64_t noise_state = 0;
 
 }  // namespace
 
@@ -70,11 +71,10 @@ int size_of(MPI_Comm comm) {
 }
 
 std::vector<std::uint32_t> noise(std::size_t count) {
-    static auto state = static_cast<std::uint64_t>(rank_in());
     std::vector<std::uint32_t> numbers(count);
     for (auto& number : numbers) {
-        state = state * 6364136223846793005U + 1442695040888963407U;
-        number = static_cast<std::uint32_t>(state >> 32U);
+        noise_state = noise_state * 6364136223846793005U + 1442695040888963407U;
+        number = static_cast<std::uint32_t>(noise_state >> 32U);
     }
     return numbers;
 }
@@ -130,6 +130,7 @@ int main(int argc, char** argv) {
         if (!is_wanted(name)) {
             continue;
         }
+        noise_state = static_cast<std::uint64_t>(rank_in());
         const double begin = MPI_Wtime();
         check();
         trees::stop();
