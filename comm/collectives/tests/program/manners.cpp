@@ -8,14 +8,10 @@
 namespace checks {
 namespace {
 
-int handled_errors = 0;
+std::vector<int> handled_errors;
 
-void count_error(MPI_Comm* /*comm*/, int* /*code*/, ...) { ++handled_errors; }
-
-int class_of(int code) {
-    int error_class = 0;
-    MPI_Error_class(code, &error_class);
-    return error_class;
+void note_error(MPI_Comm* /*comm*/, int* code, ...) {
+    MPI_Error_class(*code, &handled_errors.emplace_back());
 }
 
 void expect_all_native() {
@@ -86,14 +82,15 @@ void wrong_arguments() {
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-    MPI_Comm_create_errhandler(count_error, &handler);
+    MPI_Comm_create_errhandler(note_error, &handler);
     MPI_Comm_set_errhandler(comm, handler);
     compare_allreduce(comm, 1, Backend::multilevel);
 
     std::array<double, 4> in{};
     std::array<double, 4> out{};
-    const auto expect_error = [](int error_class, int code) {
-        expect(class_of(code) == error_class && std::exchange(handled_errors, 0) == 1);
+    // After a user's handler, MPICH returns success.
+    const auto expect_error = [](int error_class, int /*code*/) {
+        expect(std::exchange(handled_errors, {}) == std::vector{error_class});
     };
     expect_error(MPI_ERR_ROOT, trees::bcast(in.data(), 1, MPI_DOUBLE, size_of(), comm));
     expect_error(MPI_ERR_COUNT, trees::bcast(in.data(), -1, MPI_DOUBLE, 0, comm));
@@ -106,7 +103,9 @@ void wrong_arguments() {
     MPI_Datatype loose = MPI_DATATYPE_NULL;
     MPI_Type_vector(2, 1, 2, MPI_DOUBLE, &loose);
     if (rank_in() == size_of() - 1) {
-        expect_error(MPI_ERR_TYPE, trees::bcast(in.data(), 1, loose, 0, comm));
+        const int code = trees::bcast(in.data(), 1, loose, 0, comm);
+        expect(code != MPI_SUCCESS);
+        expect_error(MPI_ERR_TYPE, code);
     } else {
         trees::bcast(in.data(), 2, MPI_DOUBLE, 0, comm);
     }
