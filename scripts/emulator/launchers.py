@@ -10,6 +10,8 @@ OPEN_MPI = {
     "plm": "rsh",
     "plm_rsh_agent": "on-host",
     "plm_rsh_no_tree_spawn": "1",
+    # Linux may schedule each session as a group, and a rank could then not yield to another host's.
+    "orte_leave_session_attached": "1",
     "orte_tmpdir_base": "/dev/shm",  # Which is each host's own, and goes with it.
     "oob_tcp_if_include": f"{LAUNCH_NET}.0/24",
     "btl_tcp_if_include": f"{DATA_NET}.0/24",

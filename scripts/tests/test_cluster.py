@@ -74,6 +74,12 @@ def test_a_message_takes_the_links_on_its_way_and_no_others(
     assert seconds >= PAYLOAD * 8e-6 / rate_mbit  # A busy machine only makes it longer.
 
 
+@pytest.mark.many_ranks  # Which leaves Hydra out: it gives each rank a session.
+def test_all_hosts_ranks_are_in_one_session_where_they_can_yield_to_each_other(hosts):
+    sessions = hosts.run(["mpirun", "-n", "4", "cut", "-d ", "-f6", "/proc/self/stat"], ROOT).stdout
+    assert len(sessions.split()) == 4 and len(set(sessions.split())) == 1
+
+
 def test_no_route_leads_out(hosts):
     routes = hosts.run(["on-host", "node0", "ip route"], ROOT).stdout.splitlines()
     assert [route.split()[0] for route in routes] == ["10.0.1.0/24", "10.0.2.0/24"]
