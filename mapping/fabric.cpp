@@ -93,21 +93,6 @@ std::vector<Arc> Fabric::links_at(std::uint32_t vertex) const {
     return arcs;
 }
 
-double Fabric::distance(std::uint32_t from, std::uint32_t to) const {
-    if (sides_.empty()) {
-        return table_[std::size_t{from} * size_ + to];
-    }
-    const auto axes = sides_.size();
-    std::uint32_t hops = 0;
-    for (std::size_t axis = 0; axis < axes; ++axis) {
-        const auto here = coordinates_[from * axes + axis];
-        const auto there = coordinates_[to * axes + axis];
-        const auto apart = std::max(here, there) - std::min(here, there);
-        hops += wraps_ ? std::min(apart, sides_[axis] - apart) : apart;
-    }
-    return hops;
-}
-
 std::uint32_t Fabric::step_towards(std::uint32_t from, std::uint32_t to) const {
     std::uint32_t stride = 1;
     for (std::size_t axis = 0; axis < sides_.size(); stride *= sides_[axis++]) {

@@ -1,8 +1,8 @@
 // A network that is no tree: a mesh, a torus or any weighted graph.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "mapping/graph.h"
@@ -31,7 +31,20 @@ public:
     [[nodiscard]] std::vector<Arc> links_at(std::uint32_t vertex) const;
 
     /// The length of a shortest path.
-    [[nodiscard]] double distance(std::uint32_t from, std::uint32_t to) const;
+    [[nodiscard]] double distance(std::uint32_t from, std::uint32_t to) const {
+        if (sides_.empty()) {
+            return table_[std::size_t{from} * size_ + to];
+        }
+        const auto axes = sides_.size();
+        std::uint32_t hops = 0;
+        for (std::size_t axis = 0; axis < axes; ++axis) {
+            const auto here = coordinates_[from * axes + axis];
+            const auto there = coordinates_[to * axes + axis];
+            const auto apart = std::max(here, there) - std::min(here, there);
+            hops += wraps_ ? std::min(apart, sides_[axis] - apart) : apart;
+        }
+        return hops;
+    }
     /// The vertices of one such path, with both ends. On a mesh or torus it goes axis by axis.
     [[nodiscard]] std::vector<std::uint32_t> route(std::uint32_t from, std::uint32_t to) const;
 

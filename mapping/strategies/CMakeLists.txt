@@ -1,6 +1,7 @@
 target_sources(foamscope_mapping PRIVATE
     anneal.cpp bisection.cpp descent.cpp even_out.cpp greedy.cpp linear.cpp multisection.cpp
-    overflow.cpp piece.cpp round_robin.cpp scotch.cpp search.cpp shares.cpp strategies.cpp swaps.cpp)
+    overflow.cpp piece.cpp round_robin.cpp scotch.cpp search.cpp shares.cpp stations.cpp
+    strategies.cpp swaps.cpp)
 find_package(Threads REQUIRED)
 target_link_libraries(foamscope_mapping PRIVATE Threads::Threads)
 if(Scotch_FOUND)

@@ -5,6 +5,7 @@
 
 #include "mapping/strategies/even_out.h"
 #include "mapping/strategies/parallel.h"
+#include "mapping/strategies/stations.h"
 
 namespace foamscope::mapping {
 namespace {
@@ -18,6 +19,7 @@ struct Assignment {
 struct Child {
     std::uint32_t first_slot = 0;
     std::int64_t limit = 0;
+    std::size_t place = 0;  // Children whose places are near are near in the machine.
 };
 
 std::vector<Child> children_of(const Machine& machine, const Shares& shares, std::uint32_t first,
@@ -27,9 +29,16 @@ std::vector<Child> children_of(const Machine& machine, const Shares& shares, std
     for (auto slot = first; slot < end; ++slot) {
         if (slot == first || level == 0 ||
             machine.levels[level - 1].group[slot] != machine.levels[level - 1].group[slot - 1]) {
-            children.push_back({slot, 0});
+            children.push_back({slot, 0, children.size()});
         }
         children.back().limit += shares.limits[slot];
+    }
+    if (machine.fabric && level + 1 == machine.levels.size()) {
+        const auto places = places_along(*machine.fabric);
+        for (auto& child : children) {
+            child.place = places[machine.stations[child.first_slot]];
+        }
+        std::ranges::sort(children, {}, &Child::place);
     }
     return children;
 }
@@ -41,7 +50,7 @@ void keep_fewest(std::vector<Child>& children, std::int64_t load) {
         load -= children[count++].limit;
     }
     children.resize(count);
-    std::ranges::sort(children, {}, &Child::first_slot);
+    std::ranges::sort(children, {}, &Child::place);
 }
 
 // The levels above may have given a group more or less than its share.
@@ -66,7 +75,8 @@ Placement descend(const Problem& problem, const Shares& shares, const Splitter& 
         std::ranges::transform(children, limits.begin(), &Child::limit);
 
         Parts parts(piece.size());
-        if (children.size() >= piece.size()) {
+        const bool is_fabric = problem.machine.fabric && level + 1 == problem.machine.levels.size();
+        if (children.size() >= piece.size() && !is_fabric) {
             std::iota(parts.begin(), parts.end(), 0);
         } else if (children.size() > 1) {
             const auto random = Random(problem.seed).branch(level).branch(group.first_slot);

@@ -20,12 +20,15 @@ public:
 
     // Returns the load that the part got.
     std::int64_t grow(std::uint32_t part, std::int64_t limit) {
-        front_ = {};
         std::int64_t held = 0;
         while (taken_ < piece_.size()) {
             const auto vertex = best_vertex();
             if (held > 0 && held + piece_.loads[vertex] / 2 >= limit) {
                 break;
+            }
+            if (held == 0) {
+                // The previous part's front has only given this one its first vertex.
+                front_ = {};
             }
             held += piece_.loads[vertex];
             take(vertex, part);

@@ -48,7 +48,9 @@ Placement split_along_tree(const Problem& problem, const Shares& shares, double 
     const auto levels =
         shares_of_levels(problem.machine, problem.traffic.size() > problem.machine.size());
     return descend(problem, shares, [&](const Split& split) {
-        return split_by_search(split, sweeps * levels[split.level]);
+        return split.limits.size() >= split.piece.size()
+                   ? split_by_halving(split, 1)
+                   : split_by_search(split, sweeps * levels[split.level]);
     });
 }
 
@@ -56,9 +58,7 @@ Placement split_along_tree(const Problem& problem, const Shares& shares, double 
 Placement arrange_stations(const Problem& problem, Placement placement) {
     const auto stations = stations_of(problem.machine);
     const auto width = stations[0].slots;
-    const bool is_even =
-        std::ranges::all_of(stations, [&](const auto& station) { return station.slots == width; });
-    if (!is_even || (width == 1 && placement.size() <= stations.size())) {
+    if (!have_equal_slots(stations) || (width == 1 && placement.size() <= stations.size())) {
         return placement;
     }
     std::map<std::uint32_t, std::uint32_t> numbers;
@@ -94,19 +94,26 @@ Placement cheapest(const Problem& problem, std::vector<Placement> placements) {
 // In a fabric, it also matters where each part lies. Scotch's mapper minds that as it halves.
 Placement search_fabric(const Problem& problem, const Shares& shares, double sweeps) {
     const Random random(problem.seed);
-    std::vector<Placement> starts(static_cast<std::size_t>(std::clamp(sweeps / 5000, 1.0, 16.0)));
+    // Scotch takes seconds to take a large graph of links apart.
+    const bool is_slow = problem.machine.fabric->links().size() > 512;
+    const auto tries =
+        static_cast<std::size_t>(is_slow ? 1 : std::clamp(sweeps / 10'000, 1.0, 16.0));
+    std::vector<Placement> starts(tries + 1);
     for_each_task(starts.size(), problem.threads, [&](std::size_t index) {
+        const auto seed = random.branch(index).bits();
         starts[index] =
-            map_by_scotch(problem, shares, random.branch(index).bits()).value_or(Placement());
+            index == 0 ? arrange_stations(problem, split_along_tree(problem, shares, sweeps / 3))
+                       : map_by_scotch(problem, shares, seed).value_or(Placement());
     });
-    starts.push_back(arrange_stations(problem, split_along_tree(problem, shares, sweeps / 3)));
     const auto start = cheapest(problem, std::move(starts));
 
+    // A swap takes longer in a graph that outgrows the caches.
+    const double swaps = sweeps / 60 * std::min(1.0, std::sqrt(8192.0 / problem.traffic.size()));
     const std::array<double, 2> heats{0.15, 0.6};
     std::vector<Placement> found(heats.size());
     for_each_task(heats.size(), problem.threads, [&](std::size_t index) {
-        found[index] = improve_by_swaps(problem, shares, start, sweeps / 25, heats[index],
-                                        random.branch(~index));
+        found[index] =
+            improve_by_swaps(problem, shares, start, swaps, heats[index], random.branch(~index));
     });
     return cheapest(problem, std::move(found));
 }

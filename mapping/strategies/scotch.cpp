@@ -82,32 +82,16 @@ Target fabric_target(const Fabric& fabric, const std::vector<Station>& stations)
     for (const auto& station : stations) {
         target.used.push_back(station.vertex);
     }
-    const bool is_even = std::ranges::all_of(
-        stations, [&](const auto& station) { return station.slots == stations[0].slots; });
     // Scotch takes up to 5 axes.
-    if (!fabric.sides().empty() && fabric.sides().size() <= 5 && is_even) {
+    if (!fabric.sides().empty() && fabric.sides().size() <= 5 && have_equal_slots(stations)) {
         target.kind = fabric.wraps() ? Target::Kind::torus : Target::Kind::mesh;
         target.sizes = fabric.sides();
         return target;
     }
     target.kind = Target::Kind::graph;
-    double longest = 0;
-    for (std::uint32_t vertex = 0; vertex < fabric.size(); ++vertex) {
-        for (const auto& arc : fabric.links_at(vertex)) {
-            longest = std::max(longest, arc.weight);
-        }
-    }
-    auto& links = target.links;
-    links.loads.assign(fabric.size(), 1);
-    for (std::uint32_t vertex = 0; vertex < fabric.size(); ++vertex) {
-        for (const auto& arc : fabric.links_at(vertex)) {
-            links.all_links.push_back(
-                {arc.to, static_cast<std::int32_t>(std::max(arc.weight / longest * 16, 1.0))});
-        }
-        links.first.push_back(static_cast<std::uint32_t>(links.all_links.size()));
-    }
+    target.links = links_of(fabric);
     for (const auto& station : stations) {
-        links.loads[station.vertex] = static_cast<std::int32_t>(station.slots);
+        target.links.loads[station.vertex] = static_cast<std::int32_t>(station.slots);
     }
     return target;
 }

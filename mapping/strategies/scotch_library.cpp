@@ -150,9 +150,11 @@ std::optional<Parts> scotch_mapping(const Piece& piece, const Target& target, st
             return std::nullopt;
         }
     }
+    // To match unequal loads exactly, it would give up any amount of cut.
+    const double imbalance = piece.has_unit_loads() ? 0 : 0.1;
     Strat strategy;
-    if (SCOTCH_stratGraphMapBuild(strategy.get(), SCOTCH_STRATQUALITY | SCOTCH_STRATBALANCE,
-                                  count_of(used), 0) != 0) {
+    if (SCOTCH_stratGraphMapBuild(strategy.get(), SCOTCH_STRATQUALITY, count_of(used), imbalance) !=
+        0) {
         return std::nullopt;
     }
     return SeededGraph(piece, seed).map(arch, strategy, used.size());

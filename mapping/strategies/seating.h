@@ -57,12 +57,13 @@ private:
     // Two that change places stay as far apart.
     [[nodiscard]] double cost_of_move(std::uint32_t rank, std::uint32_t to,
                                       std::uint32_t partner) const {
+        const auto& machine = problem_.machine;
+        const auto from = placement[rank];
         double added = 0;
         for (const auto& arc : problem_.traffic.arcs(rank)) {
             if (arc.to != partner) {
-                added +=
-                    arc.weight * (problem_.machine.distance(to, placement[arc.to]) -
-                                  problem_.machine.distance(placement[rank], placement[arc.to]));
+                const auto there = placement[arc.to];
+                added += arc.weight * (machine.distance(to, there) - machine.distance(from, there));
             }
         }
         return added;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mapping/machine.h"
+#include "mapping/strategies/piece.h"
 
 namespace foamscope::mapping {
 
@@ -12,15 +13,15 @@ struct Station {
 };
 
 /// In the order of their slots. The machine must have a fabric.
-inline std::vector<Station> stations_of(const Machine& machine) {
-    std::vector<Station> stations;
-    for (std::uint32_t slot = 0; slot < machine.size(); ++slot) {
-        if (slot == 0 || machine.stations[slot] != machine.stations[slot - 1]) {
-            stations.push_back({machine.stations[slot], slot, 0});
-        }
-        ++stations.back().slots;
-    }
-    return stations;
-}
+std::vector<Station> stations_of(const Machine& machine);
+
+bool have_equal_slots(const std::vector<Station>& stations);
+
+/// The fabric's links, with lengths from 1 to `longest_link` as their weights.
+Piece links_of(const Fabric& fabric);
+inline constexpr std::int32_t longest_link = 16;
+
+/// For each vertex, its place in an order in which each half, quarter and so on lies together.
+std::vector<std::uint32_t> places_along(const Fabric& fabric);
 
 }  // namespace foamscope::mapping

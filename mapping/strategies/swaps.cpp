@@ -16,6 +16,9 @@ public:
             return;
         }
         slots_at_.resize(machine.fabric->size());
+        for (std::uint32_t vertex = 0; vertex < machine.fabric->size(); ++vertex) {
+            links_at_.push_back(machine.fabric->links_at(vertex));
+        }
         for (std::uint32_t slot = 0; slot < machine.size(); ++slot) {
             slots_at_[machine.stations[slot]].push_back(slot);
         }
@@ -57,7 +60,7 @@ private:
     std::uint32_t slot_beside(std::uint32_t slot, Random& random) const {
         auto station = problem_.machine.stations[slot];
         for (int hop = 0; hop < 6; ++hop) {
-            const auto links = problem_.machine.fabric->links_at(station);
+            const auto& links = links_at_[station];
             if (links.empty()) {
                 break;
             }
@@ -73,6 +76,7 @@ private:
     const Shares& shares_;
     const Seating& seating_;
     std::vector<std::vector<std::uint32_t>> slots_at_;
+    std::vector<std::vector<Arc>> links_at_;
 };
 
 // The median of what the swaps that lose would cost.

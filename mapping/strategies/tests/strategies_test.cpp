@@ -193,7 +193,8 @@ TEST(Strategies, AllButTheLaunchersFindMostOfAGridsStructure) {
     std::iota(uneven.begin(), uneven.end(), 20);
     for (const auto& machine :
          {tree({4, 9, 4}, {1, 10, 100}), restricted(tree({4, 9, 5}, {1, 10, 100}), uneven),
-          on_fabric({{3, 3}, true}, 16), on_fabric(Fabric(ring), 24), tree({3, 4}, {1, 10})}) {
+          on_fabric({{3, 3}, true}, 16), on_fabric({{12, 12}, false}, 1),
+          on_fabric(Fabric(ring), 24), tree({3, 4}, {1, 10})}) {
         const double unplanned = cost_of(traffic, machine, place_linear({traffic, machine}));
         for (const auto& strategy : strategies().subspan(2)) {
             EXPECT_LT(cost_of(traffic, machine, strategy.place({traffic, machine})), unplanned / 2)
