@@ -133,12 +133,19 @@ struct ScopeSums {
     std::uint64_t mpi_calls = 0;
 };
 
+struct BackendSums {
+    std::uint64_t calls = 0;
+    double time_s = 0;
+};
+
 /// Summed over ranks.
 struct CallSums {
     std::uint64_t calls = 0;
     std::uint64_t bytes = 0;
     double time_s = 0;
     std::array<std::uint64_t, format::size_buckets> sizes{};
+    /// As in format::backend_names. All 0 where tree collectives were off.
+    std::array<BackendSums, format::backend_names.size()> served{};
 };
 
 struct Step {

@@ -55,6 +55,14 @@ void add_to_call(CallSums& sums, const format::ColumnKey& key, std::uint64_t tot
     case Metric::call_sizes:
         sums.sizes[key.bucket] += total;
         break;
+    case Metric::call_served:
+    case Metric::call_served_ns:
+        if (key.bucket < sums.served.size()) {
+            const bool is_count = key.metric == Metric::call_served;
+            sums.served[key.bucket].calls += is_count ? total : 0;
+            sums.served[key.bucket].time_s += is_count ? 0 : seconds(total);
+        }
+        break;
     default:
         break;
     }

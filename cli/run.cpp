@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 struct RunOptions {
     std::string output = format::captures_folder;
     std::array<std::string, monitor::option_table.size()> settings;
+    bool reorders = false;
     std::vector<std::string> command;
 };
 
@@ -80,8 +81,13 @@ bool is_statically_linked(const fs::path& program) {
 [[noreturn]] void run(RunOptions& options) {
     for (std::size_t index = 0; index < options.settings.size(); ++index) {
         const auto& option = monitor::option_table[index];
-        if (monitor::Options checked; !option.parse(checked, options.settings[index])) {
+        monitor::Options checked;
+        if (!option.parse(checked, options.settings[index])) {
             throw std::runtime_error(std::string(option.flag) + " must be " + option.expected);
+        }
+        // The program may change its directory before it starts MPI.
+        if (!checked.topology.empty()) {
+            options.settings[index] = fs::absolute(checked.topology);
         }
         setenv(option.variable, options.settings[index].c_str(), 1);
     }
@@ -97,6 +103,7 @@ bool is_statically_linked(const fs::path& program) {
                   << " is statically linked, so it runs unrecorded.\n";
     }
     preload_monitor();
+    setenv(preload::reorder_variable, options.reorders ? "1" : "0", 1);
     setenv(preload::output_variable, fs::absolute(options.output).c_str(), 1);
     setenv(preload::launched_pid_variable, std::to_string(getpid()).c_str(), 1);
 
@@ -125,6 +132,8 @@ void add_run(CLI::App& app, const std::vector<std::string>& after_dashes) {
             ->type_name("VALUE")
             ->capture_default_str();
     }
+    command->add_flag(preload::reorder_flag, options->reorders,
+                      "Place the ranks of a virtual topology that is made with reorder=1");
     command->add_option("program", options->command, "The program and its arguments, after --");
     command->footer(
         "The exit status is the program's.\n\n"

@@ -1,6 +1,7 @@
 // The content of a records block: consecutive measured spans of one rank, stored by column.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <compare>
 #include <cstdint>
@@ -17,6 +18,9 @@ inline constexpr std::uint32_t max_table_size = 1U << 14U;
 inline constexpr std::uint32_t max_scope_depth = 64;
 /// Bucket b counts messages whose size has b significant bits; the last takes all larger ones.
 inline constexpr std::uint32_t size_buckets = 33;
+/// What may serve a collective call, by bucket. Other buckets are valid in a file.
+inline constexpr std::array<std::string_view, 4> backend_names{"native", "binomial", "two-level",
+                                                               "multilevel"};
 
 enum class RecordKind : std::uint8_t {
     step = 0,      ///< One time step or iteration.
@@ -61,6 +65,9 @@ enum class Metric : std::uint32_t {
     call_bytes = 61,
     call_ns = 62,
     call_sizes = 63,
+    /// Parts of call_count and call_ns, while tree collectives are on. The bucket is a back-end.
+    call_served = 64,
+    call_served_ns = 65,
 
     peer_messages = 80,
     peer_bytes = 81,

@@ -115,9 +115,11 @@ void write_for_hpc(Report& report) {
     add_ranks(report);
     add_wait_states(report);
     add_calls(report);
+    add_collectives(report);
     add_clouds(report);
     add_packing(report);
     add_traffic(report);
+    add_reorderings(report);
     add_setup(report);
     add_ruled_out(report, Role::hpc);
 }

@@ -233,7 +233,7 @@ std::string render_json(const Diagnosis& diagnosis) {
                 {"run", run_json(profile, overview)},
                 {"time", times_json(overview.time)},
                 {"efficiency", efficiency_json(overview.efficiency, diagnosis.waits)}};
-    for (const auto part_of : {findings_json, traces_json, probes_json}) {
+    for (const auto part_of : {findings_json, traces_json, probes_json, backends_json}) {
         report = joined(std::move(report), part_of(diagnosis));
     }
     const auto add = [&](const char* key, Json value) {

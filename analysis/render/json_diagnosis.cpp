@@ -1,3 +1,4 @@
+#include "analysis/backends.h"
 #include "analysis/render/cost.h"
 #include "analysis/render/json_values.h"
 #include "analysis/render/scope_waits.h"
@@ -137,7 +138,43 @@ Json function_json(const FunctionRow& row) {
             {"share", row.share}};
 }
 
+Json served_json(const ServedBy& row) {
+    return {{"call", row.call},
+            {"backend", row.backend},
+            {"calls", row.sums.calls},
+            {"time_s", row.sums.time_s}};
+}
+
+Json trial_json(const CollectiveTrial& trial) {
+    return {{"call", trial.call},
+            {"min_bytes", trial.min_bytes},
+            {"max_bytes", trial.max_bytes},
+            {"order_matters", trial.order_matters},
+            {"native_s", trial.native_s},
+            {"tree_s", trial.tree_s},
+            {"best_tree", trial.best_tree},
+            {"chosen", trial.chosen},
+            {"native_calls", trial.native_calls},
+            {"tree_calls", trial.tree_calls}};
+}
+
 }  // namespace
+
+Json backends_json(const Diagnosis& diagnosis) {
+    const auto backends = backends_of(diagnosis.profile, diagnosis.overview, diagnosis.waits);
+    if (!backends) {
+        return {{"collectives", nullptr}};
+    }
+    return {{"collectives",
+             {{"mode", backends->mode},
+              {"verdict", name_of(backends->verdict)},
+              {"reason", backends->reason},
+              {"transfer_s", or_null(backends->transfer_s)},
+              {"saved_s", or_null(backends->saved_s)},
+              {"missed_s", or_null(backends->missed_s)},
+              {"served", list(backends->served, served_json)},
+              {"trials", list(backends->trials, trial_json)}}}};
+}
 
 Json findings_json(const Diagnosis& diagnosis) {
     const auto& findings = diagnosis.findings;

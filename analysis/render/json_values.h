@@ -40,10 +40,11 @@ Json list(const auto& items, auto item_json) {
     return all;
 }
 
-/// The report's keys for the findings, the waits, and the counters and samples.
+/// The report's keys for the findings, the waits, the counters and samples, and the back-ends.
 Json findings_json(const Diagnosis& diagnosis);
 Json traces_json(const Diagnosis& diagnosis);
 Json probes_json(const Diagnosis& diagnosis);
+Json backends_json(const Diagnosis& diagnosis);
 
 /// The keys of one rank that come from the traces.
 Json rank_waits_json(const std::optional<Waits>& waits, std::uint32_t rank);

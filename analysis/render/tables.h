@@ -22,6 +22,10 @@ void add_wait_states(Report& report);
 void add_hotspots(Report& report);
 void add_counters(Report& report);
 
+// backend_tables.cpp: what stood in for native MPI.
+void add_collectives(Report& report);
+void add_reorderings(Report& report);
+
 // machine_tables.cpp
 void add_hosts(Report& report);
 void add_ranks(Report& report);

@@ -4,15 +4,16 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <bit>
 #include <cstdlib>
 #include <system_error>
 #include <utility>
 
 #include "comm/intercept/trace_log.h"
 #include "comm/topology/host.h"
+#include "comm/untrapped.h"
 #include "format/location.h"
 #include "monitor/core/machine.h"
-#include "comm/untrapped.h"
 
 namespace foamscope::monitor {
 namespace {
@@ -65,14 +66,16 @@ format::Section describe_rank(const Setup& setup) {
 
 }  // namespace
 
-Monitor::Monitor(Setup setup) noexcept : has_steps_(setup.has_steps) {
+Monitor::Monitor(Setup setup) noexcept
+    : has_steps_(setup.has_steps),
+      trees_to_describe_(setup.origin.rank == 0 ? setup.trees : nullptr) {
     const Untrapped untrapped;
     if (!setup.directory.empty()) {
         attempt([&] { open_capture(setup); });
     }
     attempt([&] {
         intercept::start_tally(static_cast<std::size_t>(setup.world_size));
-        recorder_.emplace();
+        recorder_.emplace(setup.trees);
         recording_ = true;
     });
     running = this;
@@ -87,7 +90,8 @@ void Monitor::open_capture(Setup& setup) {
     // Without a shared file system, the directory is new on this host.
     std::error_code reported_below;
     std::filesystem::create_directories(setup.directory, reported_below);
-    const auto file = format::host_file(std::filesystem::absolute(setup.directory), topology::host_name());
+    const auto file =
+        format::host_file(std::filesystem::absolute(setup.directory), topology::host_name());
     if (create_if_absent(file)) {
         setup.facts.push_back(describe_host());
     }
@@ -159,6 +163,18 @@ void Monitor::add(const Solve& solve) noexcept {
     record([&] { recorder_->add(solve); });
 }
 
+void Monitor::add_facts(const format::Facts& facts) noexcept {
+    if (spool_ && recording_ && !facts.empty()) {
+        attempt([&] { spool_->add(facts); });
+    }
+}
+
+void Monitor::describe_trees() noexcept {
+    if (trees_to_describe_ != nullptr) {
+        attempt([&] { add_facts(trees_to_describe_->facts()); });
+    }
+}
+
 void Monitor::close_record(format::RecordKind kind, std::vector<format::Cell> gauges,
                            std::optional<std::uint64_t> steps_left) noexcept {
     record([&] {
@@ -181,6 +197,10 @@ void Monitor::close_record(format::RecordKind kind, std::vector<format::Cell> ga
             spool_->add(cells, recorder_->tables());
         }
     });
+    // So that a run that is killed has most of what was learnt.
+    if (std::has_single_bit(records_)) {
+        describe_trees();
+    }
 }
 
 void Monitor::hand_over_samples() noexcept {
@@ -197,6 +217,7 @@ void Monitor::end_traces() noexcept {
         tracer_->finish();
     }
     hand_over_samples();
+    describe_trees();
 }
 
 void Monitor::set_flush_interval(std::chrono::nanoseconds flush_interval) noexcept {
@@ -208,6 +229,7 @@ void Monitor::set_flush_interval(std::chrono::nanoseconds flush_interval) noexce
 void Monitor::reach_possible_end() noexcept {
     if (spool_ && recording_) {
         hand_over_samples();
+        describe_trees();
         attempt([&] { spool_->flush(); });
         reason_at_exit = format::end_reason::finished;
     }

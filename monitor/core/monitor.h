@@ -26,6 +26,7 @@ struct Setup {
     bool has_steps = true;
     bool from_process_start = true;  ///< The time before the monitor was all start-up.
     format::Facts facts;
+    const Trees* trees = nullptr;  ///< Those behind the wrappers, on or off.
 };
 
 /// At most one exists at a time, used by the thread that made it. Nothing here throws: the first
@@ -41,6 +42,7 @@ public:
     void leave(const void* token) noexcept;
     [[nodiscard]] bool is_inside(format::ScopeKind kind) noexcept;
     void add(const Solve& solve) noexcept;
+    void add_facts(const format::Facts& facts) noexcept;
     [[nodiscard]] bool span_has_solves() const noexcept {
         return recording_ && recorder_->span_has_solves();
     }
@@ -83,6 +85,7 @@ private:
     void record(auto action) noexcept;
     void follow_scope(std::uint64_t ticks) noexcept;
     void hand_over_samples() noexcept;
+    void describe_trees() noexcept;
 
     std::optional<Spool> spool_;
     std::optional<Probes> probes_;
@@ -91,6 +94,7 @@ private:
     Ledger ledger_;
     bool recording_ = false;
     bool has_steps_;
+    const Trees* trees_to_describe_;
     std::uint64_t records_ = 0;
     std::uint32_t scope_ = 0;
     format::ScopeKind phase_ = format::ScopeKind::other;

@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include "comm/collectives/backend.h"
 #include "comm/untrapped.h"
 #include "monitor/probes/probes.h"
 
@@ -23,13 +24,16 @@ struct Options {
     TraceMode trace = TraceMode::sampled;
     std::uint64_t trace_budget_bytes = std::uint64_t{4} << 20U;
     ProbeOptions probes;
+    std::optional<collectives::Mode> collectives;  ///< Off, unless it is given.
+    std::string topology;                          ///< A file, or empty.
 };
 
+inline char in_lower_case(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 inline bool equal_ignoring_case(std::string_view left, std::string_view right) {
-    const auto lower = [](char letter) {
-        return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-    };
-    return std::ranges::equal(left, right, {}, lower, lower);
+    return std::ranges::equal(left, right, {}, in_lower_case, in_lower_case);
 }
 
 namespace option_parsers {
@@ -103,6 +107,18 @@ inline bool sample_rate(Options& options, std::string_view text) {
     return hertz.has_value();
 }
 
+inline bool collectives_mode(Options& options, std::string_view text) {
+    std::string name(is_off(text) ? "off" : is_on(text) ? "tree" : text);
+    std::ranges::transform(name, name.begin(), in_lower_case);
+    options.collectives = collectives::mode_named(name);
+    return options.collectives.has_value();
+}
+
+inline bool topology_file(Options& options, std::string_view text) {
+    options.topology = is_off(text) ? "" : text;
+    return !text.empty();
+}
+
 }  // namespace option_parsers
 
 struct Option {
@@ -116,7 +132,7 @@ struct Option {
     bool (*parse)(Options&, std::string_view);
 };
 
-inline constexpr std::array<Option, 5> option_table{{
+inline constexpr std::array<Option, 7> option_table{{
     {"flushInterval", "--flush-interval", "FOAMSCOPE_FLUSH_INTERVAL", "5",
      "The most seconds that a crash may lose", "a number of seconds from 0 to 86400",
      option_parsers::flush_interval},
@@ -132,6 +148,12 @@ inline constexpr std::array<Option, 5> option_table{{
     {"sampleRate", "--sample-rate", "FOAMSCOPE_SAMPLE_RATE", "50",
      "Samples of the program counter in a second; 0 for none",
      "a number of samples in a second, from 0 to 1000", option_parsers::sample_rate},
+    {"collectives", "--collectives", "FOAMSCOPE_COLLECTIVES", "off",
+     "Broadcast, reduce and meet along trees: off, tree, two-level, binomial or auto",
+     "off, tree, two-level, binomial or auto", option_parsers::collectives_mode},
+    {"topology", "--topology", "FOAMSCOPE_TOPOLOGY", "none",
+     "Slurm's topology.conf or a site file, for --collectives and --reorder", "the name of a file",
+     option_parsers::topology_file},
 }};
 
 }  // namespace foamscope::monitor

@@ -11,9 +11,15 @@ namespace foamscope::monitor {
 using format::Metric;
 
 static_assert(intercept::size_buckets == format::size_buckets);
+static_assert(std::ranges::equal(collectives::all_backends, format::backend_names, {},
+                                 [](auto backend) { return name_of(backend); }));
 
-Recorder::Recorder()
-    : begin_ns_(intercept::monotonic_ns()), begin_(Reading::now()), scope_tree_(begin_) {
+Recorder::Recorder(const Trees* trees)
+    : begin_ns_(intercept::monotonic_ns()),
+      begin_(Reading::now()),
+      scope_tree_(begin_),
+      trees_(trees),
+      served_(trees != nullptr ? trees->served() : Served{}) {
     take_written_bytes();
 }
 
@@ -93,6 +99,28 @@ void Recorder::drain_equations() {
     }
 }
 
+std::size_t Recorder::subject_of_call(std::size_t call) {
+    if (call_numbers_[call] == 0) {
+        tables_.calls.emplace_back(intercept::call_names[call]);
+        call_numbers_[call] = tables_.calls.size();
+    }
+    return call_numbers_[call] - 1;
+}
+
+void Recorder::drain_served() {
+    const auto before = std::exchange(served_, trees_->served());
+    for (std::size_t call = 0; call < served_.size(); ++call) {
+        for (std::size_t backend = 0; backend < served_[call].size(); ++backend) {
+            const auto& now = served_[call][backend];
+            if (const auto& then = before[call][backend]; now.calls != then.calls) {
+                const auto subject = subject_of_call(index_of(wrapped_collectives[call]));
+                put(Metric::call_served, subject, now.calls - then.calls, backend);
+                put(Metric::call_served_ns, subject, to_ns(now.ticks - then.ticks), backend);
+            }
+        }
+    }
+}
+
 void Recorder::drain_traffic(intercept::Traffic& traffic, auto take) {
     for (std::size_t call = 0; call < intercept::call_count; ++call) {
         auto& counters = traffic.calls[call];
@@ -100,11 +128,7 @@ void Recorder::drain_traffic(intercept::Traffic& traffic, auto take) {
         if (take(counters.messages) == 0 && calls == 0) {
             continue;
         }
-        if (call_numbers_[call] == 0) {
-            tables_.calls.emplace_back(intercept::call_names[call]);
-            call_numbers_[call] = tables_.calls.size();
-        }
-        const auto subject = call_numbers_[call] - 1;
+        const auto subject = subject_of_call(call);
         put(Metric::call_count, subject, calls);
         put(Metric::call_bytes, subject, take(counters.bytes));
         put(Metric::call_ns, subject, to_ns(take(counters.ticks)));
@@ -138,6 +162,9 @@ std::span<const format::Cell> Recorder::close(format::RecordKind kind,
     if (tally.shared_used.exchange(false, std::memory_order_acquire)) {
         drain_traffic(tally.shared,
                       [](std::uint64_t& counter) { return std::atomic_ref(counter).exchange(0); });
+    }
+    if (trees_ != nullptr) {
+        drain_served();
     }
     return cells_;
 }

@@ -10,6 +10,7 @@
 #include "format/records_builder.h"
 #include "monitor/core/process.h"
 #include "monitor/core/scope_tree.h"
+#include "monitor/trees/trees.h"
 
 namespace foamscope::monitor {
 
@@ -32,7 +33,7 @@ public:
     /// Further equations are summed under the field "(others)".
     static constexpr std::size_t max_equations = 1024;
 
-    Recorder();
+    explicit Recorder(const Trees* trees = nullptr);
 
     ScopeTree& scope_tree() { return scope_tree_; }
     void add(const Solve& solve);
@@ -64,6 +65,8 @@ private:
     void drain_scopes(const Reading& now);
     void drain_equations();
     void drain_traffic(intercept::Traffic& traffic, auto take);
+    void drain_served();
+    std::size_t subject_of_call(std::size_t call);
 
     std::uint64_t begin_ns_;
     Reading begin_;
@@ -74,6 +77,8 @@ private:
     format::Tables tables_;
     std::vector<EquationSums> equations_;
     std::array<std::size_t, intercept::call_count> call_numbers_{};  ///< Table index + 1.
+    const Trees* trees_;
+    Served served_{};  ///< At the span's start.
     std::vector<format::Cell> cells_;
 };
 

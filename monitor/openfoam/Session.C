@@ -51,7 +51,7 @@ std::shared_ptr<Session> Session::join(const Time& runTime, const Options& optio
     static std::weak_ptr<Session> running;
     auto session = running.lock();
     if (session) {
-        session->monitor_.set_flush_interval(options.flush_interval);
+        session->update(options);
     } else {
         running = session = std::make_shared<Session>(runTime, options);
     }
@@ -64,6 +64,7 @@ Session::Session(const Time& runTime, const Options& options)
     : time_(runTime),
       mpiMatches_(UPstream::parRun() && intercept::mpi_matches_build()),
       monitor_(prepare(options)),
+      treeCollectives_(options, rebinder_ ? &*rebinder_ : nullptr),
       lastTimeIndex_(runTime.timeIndex()) {
     if (!setupFailure_.empty()) {
         monitor_.fail(setupFailure_.c_str());
@@ -130,6 +131,7 @@ foamscope::monitor::Setup Session::agreeOnSetup(const Options& options) {
         setup.world_size = world.size;
     }
     setup.options = options;
+    setup.trees = &foamscope::monitor::innermost_trees();
     setup.from_process_start = time_.timeIndex() == time_.startTimeIndex();
     return setup;
 }
@@ -171,6 +173,11 @@ void Session::requireMpiHooks() {
                                      : "the solver uses " + intercept::mpi_library_version() +
                                            ", and libfoamScope was built for another MPI");
     }
+}
+
+void Session::update(const Options& options) {
+    monitor_.set_flush_interval(options.flush_interval);
+    treeCollectives_.keepDespite(options);
 }
 
 void Session::endStartUp() {

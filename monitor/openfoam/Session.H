@@ -8,6 +8,7 @@
 #include "Time.H"
 #include "comm/intercept/rebinder.h"
 #include "monitor/core/monitor.h"
+#include "monitor/openfoam/treeCollectives.H"
 
 namespace Foam::foamScopeMonitor {
 
@@ -32,6 +33,9 @@ public:
     foamscope::monitor::Monitor& monitor() noexcept { return monitor_; }
     const Time& time() const noexcept { return time_; }
 
+    //- Takes what can still change from an object that comes later or is edited
+    void update(const Options& options);
+
     void endStartUp();
     void objectExecuted();
     void objectEnded();
@@ -55,6 +59,7 @@ private:
     bool mpiMatches_;
     std::optional<foamscope::intercept::Rebinder> rebinder_;
     foamscope::monitor::Monitor monitor_;
+    TreeCollectives treeCollectives_;
 
     label lastTimeIndex_;
     //- The triggers around all objects' execute() and end(), while they are open

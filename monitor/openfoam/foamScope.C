@@ -12,8 +12,18 @@ addToRunTimeSelectionTable(functionObject, foamScope, dictionary);
 namespace {
 
 std::string textOf(const ITstream& tokens) {
-    const bool isQuoted = tokens.size() == 1 && tokens.front().isString();
-    return isQuoted ? std::string(tokens.front().stringToken()) : tokens.toString();
+    if (tokens.size() == 1 && tokens.front().isString()) {
+        return tokens.front().stringToken();
+    }
+    // Without quotes, each slash of a path is a token of its own.
+    return string(tokens.toString()).replaceAll("/ ", "/").replaceAll(" /", "/");
+}
+
+// As OpenFOAM takes a file's name: with <constant>, ~ and variables, and from the case's folder.
+std::string pathInCase(const std::string& name, const Time& runTime) {
+    fileName path(name, false);
+    path.expand(true);
+    return path.isAbsolute() ? std::string(path) : runTime.globalPath() + '/' + path;
 }
 
 // A bad value must not cost the user a run, so it is a warning and not OpenFOAM's fatal error.
@@ -40,13 +50,17 @@ foamScope::foamScope(const word& name, const Time& runTime, const dictionary& di
     : functionObject(name) {
     // A dry run, which shows only in this prefix, would hide the case's real capture.
     if (!postProcess && !outputPrefix.ends_with("dry-run")) {
-        session_ = foamScopeMonitor::Session::join(runTime, readOptions(dict));
+        auto options = readOptions(dict);
+        if (!options.topology.empty()) {
+            options.topology = pathInCase(options.topology, runTime);
+        }
+        session_ = foamScopeMonitor::Session::join(runTime, options);
     }
 }
 
 bool foamScope::read(const dictionary& dict) {
     if (session_) {
-        session_->monitor().set_flush_interval(readOptions(dict).flush_interval);
+        session_->update(readOptions(dict));
     }
     return true;
 }

@@ -13,6 +13,8 @@
 //             traceBudget     4;          // MiB for each rank
 //             counters        default;    // off | default | (PAPI_TOT_CYC ...)
 //             sampleRate      50;         // Samples of the program counter in a second
+//             collectives     off;        // off | tree | two-level | binomial | auto
+//             topology        none;       // For those: "topology.conf" or a site file
 //         }
 //     }
 //

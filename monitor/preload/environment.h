@@ -9,5 +9,11 @@ inline constexpr const char* library_name = "libfoamscope-preload.so";
 inline constexpr const char* output_variable = "FOAMSCOPE_OUTPUT";
 /// The process that `foamscope run` became, as opposed to its children.
 inline constexpr const char* launched_pid_variable = "FOAMSCOPE_LAUNCHED_PID";
+/// "1" or "0".
+inline constexpr const char* reorder_variable = "FOAMSCOPE_REORDER";
+inline constexpr const char* reorder_flag = "--reorder";
+
+/// From the folder that holds `lib`.
+inline constexpr const char* mapper_path = "libexec/foamscope-mapper";
 
 }  // namespace foamscope::preload

@@ -18,6 +18,7 @@
 #include "format/location.h"
 #include "monitor/core/io_hooks.h"
 #include "monitor/core/monitor.h"
+#include "monitor/preload/backends.h"
 #include "monitor/preload/environment.h"
 
 namespace foamscope::preload {
@@ -88,7 +89,8 @@ public:
                              .world_size = world_.size,
                              .options = options,
                              .has_steps = false,
-                             .facts = {}};
+                             .facts = {},
+                             .trees = &monitor::own_trees()};
         if (world_.rank == 0 || !may_communicate()) {
             setup.facts.push_back({"run",
                                    {{"program", program_invocation_short_name},
@@ -104,6 +106,7 @@ public:
             warn(monitor_->warning());
         }
         monitor_->attempt([&] { io_.emplace(monitor::io_hooks(), monitor::is_monitored_object); });
+        start_backends(options, *monitor_, may_communicate());
         if (may_communicate()) {
             PMPI_Barrier(MPI_COMM_WORLD);
         }
@@ -135,6 +138,7 @@ public:
         monitor_->close_record(format::RecordKind::interval);
         monitor_->finish(format::end_reason::finished);
         io_.reset();
+        monitor::own_trees().switch_off();
 
         int first_to_fail = monitor_->failure().empty() ? world_.size : world_.rank;
         if (may_communicate()) {

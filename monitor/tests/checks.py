@@ -103,3 +103,14 @@ def scope_paths(report):
         parent = "" if scope["parent"] is None else paths[scope["parent"]] + "/"
         paths.append(parent + scope["name"])
     return dict(zip(paths, report["scopes"]))
+
+
+def edit_at_step(case, action, step, before, after):
+    """Makes the solver find another controlDict at `step`, with the functions `after`."""
+    editor = action("editor", f'step {step}; rank 0; action edit; from "edited";')
+    control = case.path / "system/controlDict"
+    original = control.read_text()
+    case.add_functions(editor, *after)
+    control.rename(case.path / "edited")
+    control.write_text(original)
+    case.add_functions(editor, *before)

@@ -9,24 +9,13 @@ from harness.cases import MONITOR
 from harness.programs import built, report, run
 
 
-def edit_at_step(case, action, step, before, after):
-    """Makes the solver find another controlDict at `step`, with the functions `after`."""
-    editor = action("editor", f'step {step}; rank 0; action edit; from "edited";')
-    control = case.path / "system/controlDict"
-    original = control.read_text()
-    case.add_functions(editor, *after)
-    control.rename(case.path / "edited")
-    control.write_text(original)
-    case.add_functions(editor, *before)
-
-
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_object_removed_mid_run(short_case, action, tmp_path, ranks):
     case = short_case("cavity", ranks)
     before = checks.files_of(case)
     plain = case.copy(tmp_path / "plain")
     plain.solve()
-    edit_at_step(case, action, 4, [MONITOR], [])
+    checks.edit_at_step(case, action, 4, [MONITOR], [])
     log = case.solve().stdout
     found = report(case.path)
     checks.assert_same_files(case, plain, before)
@@ -37,7 +26,7 @@ def test_object_removed_mid_run(short_case, action, tmp_path, ranks):
 
 def test_object_added_mid_run(short_case, action):
     case = short_case("cavity", 2)
-    edit_at_step(case, action, 4, [], [MONITOR])
+    checks.edit_at_step(case, action, 4, [], [MONITOR])
     log = case.solve().stdout
     found = report(case.path)
     checks.assert_matches_log(found, log[log.index("\nTime = 0.03\n"):])
@@ -51,7 +40,7 @@ def test_object_added_mid_run(short_case, action):
 ])
 def test_an_edit_does_not_split_the_capture(short_case, action, edited):
     case = short_case("cavity", 2)
-    edit_at_step(case, action, 4, [MONITOR], [edited])
+    checks.edit_at_step(case, action, 4, [MONITOR], [edited])
     log = case.solve().stdout
     assert "Re-reading object controlDict" in log
     checks.assert_matches_log(report(case.path), log)
@@ -59,7 +48,8 @@ def test_an_edit_does_not_split_the_capture(short_case, action, edited):
 
 def test_object_made_anew_mid_run_starts_a_second_capture(short_case, action):
     case = short_case("cavity", 2)
-    edit_at_step(case, action, 4, [MONITOR], [MONITOR.replace("}", "writeControl writeTime; }")])
+    checks.edit_at_step(case, action, 4, [MONITOR],
+                        [MONITOR.replace("}", "writeControl writeTime; }")])
     case.solve()
     assert [report(folder)["run"]["steps"] for folder in case.captures.iterdir()] == [5, 5]
 
@@ -169,4 +159,5 @@ def test_the_library_exports_nothing_that_could_shadow_the_solvers(tmp_path):
 
     own = ["foamscope_enter_scope", "foamscope_leave_scope"]
     assert exports("libfoamScope.so") == own
-    assert [name for name in exports("libfoamscope-preload.so") if name[:4] != "MPI_"] == own
+    assert [name for name in exports("libfoamscope-preload.so") if name[:4] != "MPI_"] == [
+        *own, "foamscope_trees"]

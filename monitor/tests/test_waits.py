@@ -7,6 +7,7 @@ import checks
 from harness.captures import EVENTS, bytes_by_block_kind
 from harness.cases import MONITOR
 from harness.delays import OFFSET_S, on_skewed_hosts, run_delays
+from harness.hosts import on_named_hosts
 from harness.programs import built, mpirun, report, run
 
 RANKS = [2, pytest.param(4, marks=pytest.mark.many_ranks)]
@@ -37,6 +38,14 @@ def test_the_same_on_emulated_hosts_with_skewed_clocks(tmp_path, ranks):
     assert_each_delay_is_found(injected, found, ranks)
     assert found["trace"]["clocks"] == ranks
     assert found["trace"]["max_clock_offset_s"] == approx((ranks - 1) * OFFSET_S, abs=0.05)
+
+
+@pytest.mark.parametrize("ranks", RANKS)
+def test_the_same_with_tree_collectives(tmp_path, ranks):
+    injected, found = run_delays(tmp_path, ranks, 60, 1, on_named_hosts("rank % 2"),
+                                 ["--collectives", "tree"])
+    assert_each_delay_is_found(injected, found, ranks)
+    assert {row["backend"] for row in found["collectives"]["served"]} == {"multilevel"}
 
 
 def test_a_loop_of_polls_is_one_wait_and_stays_within_the_budget(tmp_path):

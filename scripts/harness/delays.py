@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Sequence
 
+from harness.hosts import for_each_rank, on_named_hosts
 from harness.programs import Argument, built, mpirun, report, run
 
 OFFSET_S = 3600
@@ -12,11 +13,9 @@ DRIFT = 2e-3
 
 def on_skewed_hosts() -> list[Argument]:
     """Gives each rank a host name of its own, and a clock that is ahead and runs fast."""
-    script = ('rank=$OMPI_COMM_WORLD_RANK$PMI_RANK; hostname "node$rank" && exec env '
-              f'SKEW_TIMES=$rank SKEW_OFFSET_S={OFFSET_S} SKEW_DRIFT={DRIFT} LD_PRELOAD="$0" "$@"')
-    # MPICH's transport cannot look into /proc of a rank in another user namespace.
-    return ["env", "UCX_POSIX_USE_PROC_LINK=n", "unshare", "--map-root-user", "--uts",
-            "sh", "-c", script, built("testing/libskewed_clock.so")]
+    library = built("testing/libskewed_clock.so")
+    return [*on_named_hosts("rank"), *for_each_rank('SKEW_TIMES=$rank exec "$@"'), "env",
+            f"SKEW_OFFSET_S={OFFSET_S}", f"SKEW_DRIFT={DRIFT}", f"LD_PRELOAD={library}"]
 
 
 @dataclass(frozen=True)
@@ -36,8 +35,9 @@ class Injected:
 
 
 def run_delays(folder: Path, ranks: int, delay_ms: int, repeats: int,
-               wrapper: Sequence[Argument] = ()) -> tuple[list[Injected], Any]:
-    out = run([*mpirun(ranks), *wrapper, "foamscope", "run", "--", built("testing/delays"),
+               wrapper: Sequence[Argument] = (),
+               flags: Sequence[str] = ()) -> tuple[list[Injected], Any]:
+    out = run([*mpirun(ranks), *wrapper, "foamscope", "run", *flags, "--", built("testing/delays"),
                str(delay_ms), str(repeats)], folder).stdout
     rows = [line.split("\t") for line in out.splitlines()]
     return ([Injected(name, kind, call, int(rank), float(seconds))

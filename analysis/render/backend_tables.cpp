@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include "analysis/backends.h"
+#include "analysis/render/tables.h"
+#include "analysis/render/words.h"
+
+namespace foamscope::analysis::render {
+namespace {
+
+void add_trials(Report& report, std::vector<CollectiveTrial> trials) {
+    const auto time_of = [](const CollectiveTrial& trial) {
+        return trial.native_s * static_cast<double>(trial.native_calls + trial.tree_calls);
+    };
+    std::stable_sort(trials.begin(), trials.end(),
+                     [&](auto& a, auto& b) { return time_of(a) > time_of(b); });
+    Table table{"lrrrrl", {"Call", "Bytes", "Calls", "Native", "Tree", "Chosen"}};
+    for (const auto& trial : trials) {
+        table.rows.push_back({trial.call + (trial.order_matters ? ", floating" : ""),
+                              ">= " + count(trial.min_bytes),
+                              count(trial.native_calls + trial.tree_calls),
+                              duration(trial.native_s), duration(trial.tree_s), trial.chosen});
+    }
+    report.table("Timed by auto (rank 0, for one call)", std::move(table), 4);
+}
+
+}  // namespace
+
+void add_collectives(Report& report) {
+    const auto backends = backends_of(report.profile, report.diagnosis.overview, report.waits);
+    if (!backends) {
+        return;
+    }
+    const auto is_tree = [](const ServedBy& row) {
+        return row.backend != format::backend_names[0];
+    };
+    if (backends->mode == "off" && std::ranges::none_of(backends->served, is_tree)) {
+        report.heading("Tree collectives");
+        report.say(backends->reason);
+        return;
+    }
+    Table table{"llrrr", {"Call", "Served by", "Calls", "Time", "Per call"}};
+    for (const auto& [call, backend, sums] : backends->served) {
+        table.rows.push_back({call, std::string(backend), count(sums.calls), duration(sums.time_s),
+                              duration(sums.time_s / static_cast<double>(sums.calls))});
+    }
+    report.table("Collectives by back-end (sum over ranks)", std::move(table));
+    add_trials(report, backends->trials);
+    report.say(backends->reason);
+}
+
+void add_reorderings(Report& report) {
+    Table table{"lrrrr", {"Call", "Ranks", "Moved", "Before", "After"}};
+    for (auto [at, end] = report.profile.sections.equal_range("reorder"); at != end; ++at) {
+        const auto& facts = at->second;
+        const auto between_hosts = [&](const char* key) {
+            const auto part = number_fact(facts, key);
+            return part ? percent(static_cast<double>(*part),
+                                  static_cast<double>(number_fact(facts, "weight").value_or(0)))
+                        : unknown;
+        };
+        table.rows.push_back(
+            {fact(facts, "call").value_or(unknown), count(number_fact(facts, "ranks")),
+             count(number_fact(facts, "moved")), between_hosts("between_hosts_before"),
+             between_hosts("between_hosts_after")});
+    }
+    report.table("Reordered topologies (edge weight between hosts)", std::move(table), 4);
+}
+
+}  // namespace foamscope::analysis::render

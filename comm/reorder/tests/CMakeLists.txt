@@ -1,0 +1,3 @@
+add_executable(make_topologies make_topologies.cpp)
+target_link_libraries(make_topologies PRIVATE foamscope_mpi)
+foamscope_test_output(make_topologies)
