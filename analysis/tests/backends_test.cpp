@@ -45,8 +45,8 @@ struct Reducing {
 TEST(Backends, TreesWouldHelpOnlyWithTransferBetweenHosts) {
     EXPECT_EQ(Reducing(2).judged().verdict, TreeVerdict::would_help);
     EXPECT_EQ(Reducing(2).judged().transfer_s, 30);
-    EXPECT_THAT(Reducing(2).judged().reason, testing::HasSubstr("30% of the run"));
-    EXPECT_THAT(Reducing(4).judged().reason, testing::HasSubstr("`topology` file"));
+    EXPECT_THAT(Reducing(2).judged().reason, ::testing::HasSubstr("30% of the run"));
+    EXPECT_THAT(Reducing(4).judged().reason, ::testing::HasSubstr("`topology` file"));
     EXPECT_EQ(Reducing(1).judged().verdict, TreeVerdict::would_not_help);
     EXPECT_EQ(Reducing(2, 2).judged().verdict, TreeVerdict::would_not_help) << "it is waiting";
 }
