@@ -4,8 +4,9 @@ set(shared
 set(rules
     function_object_cost.cpp gamg_coarsest_level.cpp halo_volume.cpp linear_solver_cost.cpp
     load_imbalance.cpp max_iterations_hit.cpp memory_growth.cpp mesh_motion_cost.cpp
-    mesh_ordering.cpp oversubscribed.cpp reduction_latency.cpp slow_rank.cpp slowdown_over_time.cpp
-    startup_cost.cpp too_few_cells_per_rank.cpp unbound_ranks.cpp write_cost.cpp)
+    mesh_ordering.cpp oversubscribed.cpp poor_placement.cpp reduction_latency.cpp slow_rank.cpp
+    slowdown_over_time.cpp startup_cost.cpp too_few_cells_per_rank.cpp unbound_ranks.cpp
+    write_cost.cpp)
 target_sources(foamscope_analysis PRIVATE ${shared} ${rules})
 
 foamscope_unit_test(rules_test SOURCES tests/rules_test.cpp LIBRARIES foamscope_analysis)

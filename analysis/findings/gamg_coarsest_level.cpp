@@ -86,7 +86,7 @@ void gamg_coarsest_level(Review& review) {
         review.found("max-iterations-hit", "cause", "unreachable-tolerance") != nullptr) {
         return;
     }
-    const bool is_explained = review.cores_were_shared() ||
+    const bool is_explained = review.cores_were_shared() || review.misplaced_s() > 0 ||
                               review.found("reduction-latency") != nullptr ||
                               review.found("halo-volume") != nullptr;
     const double transfer_s =

@@ -61,54 +61,6 @@ bool report_long_boundaries(Review& review, Proposal proposal, double volume_s) 
     return review.add(std::move(proposal));
 }
 
-// The bytes that cross between hosts: now, and if consecutive ranks shared a host.
-std::pair<double, double> crossing_bytes(const Review& review) {
-    std::map<std::uint32_t, const HostUse*> host_of;
-    for (const auto& host : review.hosts) {
-        for (const auto number : host.ranks) {
-            host_of[number] = &host;
-        }
-    }
-    const auto block = [&](std::uint64_t number) {
-        return number * review.hosts.size() / review.profile.rank_count;
-    };
-    std::pair<double, double> bytes;
-    for (const auto& [number, rank] : review.profile.ranks) {
-        for (const auto& [peer, sent] : rank.peers) {
-            bytes.first += host_of[number] != host_of[peer] ? static_cast<double>(sent.bytes) : 0;
-            bytes.second += block(number) != block(peer) ? static_cast<double>(sent.bytes) : 0;
-        }
-    }
-    return bytes;
-}
-
-bool report_placement(Review& review, Proposal proposal, double volume_s) {
-    const auto& profile = review.profile;
-    if (review.hosts.size() < 2 || profile.ranks.size() < profile.rank_count) {
-        return false;
-    }
-    const auto [now, then] = crossing_bytes(review);
-    if (then > now * 2 / 3) {
-        return false;
-    }
-    const double all = review.network.bytes * profile.rank_count;
-    proposal.details["cause"] = "placement";
-    proposal.title = "Neighbouring parts of the mesh run on different machines.";
-    proposal.action = "Start the run so that neighbours share a machine.";
-    proposal.evidence +=
-        fmt::format(" {} of it left its host; with consecutive ranks together, {} would.",
-                    share(now, all), share(then, all));
-    proposal.change = launch(profile, profile.rank_count, binding_flags(profile));
-    proposal.advice = fmt::format(
-        "Fill one host after another: {}, without round-robin flags; under Slurm, "
-        "`--distribution=block`.",
-        backquoted(proposal.change.text));
-    proposal.gain_s = volume_s * ratio(now - then, now);
-    proposal.basis =
-        "The exchanges' time, latency apart, in proportion to the bytes that leave a host.";
-    return review.add(std::move(proposal));
-}
-
 void report_large_messages(Review& review, Proposal proposal, double volume_s) {
     const auto& network = review.network;
     const bool is_one_host = review.hosts.size() <= 1;
@@ -119,7 +71,8 @@ void report_large_messages(Review& review, Proposal proposal, double volume_s) {
     if (ratio(network.bytes, network.messages) < large_message_bytes) {
         return;
     }
-    if (speed < link.slow && volume_s > review.wall_s / 10 && volume_s > network.reduction_s) {
+    const double rest_s = volume_s - review.misplaced_s();
+    if (speed < link.slow && rest_s > review.wall_s / 10 && volume_s > network.reduction_s) {
         proposal.details["cause"] = "slow-link";
         proposal.title = "The connection between the cores is too slow for what they exchange.";
         proposal.action = "Use shared memory and the cluster's fast network, or fewer machines.";
@@ -128,18 +81,18 @@ void report_large_messages(Review& review, Proposal proposal, double volume_s) {
         proposal.advice = fmt::format(
             "That is {:.0f} MB/s for each {}. Insist on a faster transport: {}.", speed / 1e6,
             is_one_host ? "rank" : "host", backquoted(proposal.change.text));
-        proposal.gain_s = volume_s * (1 - speed / link.sound);
+        proposal.gain_s = rest_s * (1 - speed / link.sound);
         proposal.basis = fmt::format("The same bytes at {:g} GB/s.", link.sound / 1e9);
         review.allow_for_chance(proposal, 0.15);
         review.add(std::move(proposal));
-    } else if (review.steps == 0 && volume_s > review.wall_s / 5) {
+    } else if (review.steps == 0 && rest_s > review.wall_s / 5) {
         proposal.details["cause"] = "program";
         proposal.title = "The program spends much of its time copying data between cores.";
         proposal.action = "Have its developers send less, or compute while it is on its way.";
         proposal.advice =
             "Send less, or overlap the exchanges with computing: MPI_Irecv and "
             "MPI_Isend early, MPI_Waitall late.";
-        proposal.gain_s = volume_s / 2;
+        proposal.gain_s = rest_s / 2;
         proposal.basis = "An assumed half of the exchanges' time, latency apart.";
         review.add(std::move(proposal));
     }
@@ -159,11 +112,11 @@ void halo_volume(Review& review) {
         "Each rank sent {} in {} messages, which took {} without waiting, {}.",
         byte_size(static_cast<std::uint64_t>(std::min(network.bytes, 1e19))),
         whole_number(network.messages), review.cost(network.exchange_s), network.source);
-    if (!report_long_boundaries(review, proposal, volume_s) &&
-        !report_placement(review, proposal, volume_s)) {
+    if (!report_long_boundaries(review, proposal, std::max(volume_s - review.misplaced_s(), 0.0))) {
         report_large_messages(review, proposal, volume_s);
     }
-    if (review.found("halo-volume") == nullptr && volume_s < review.wall_s / 20) {
+    if (review.found("halo-volume") == nullptr && review.misplaced_s() <= 0 &&
+        volume_s < review.wall_s / 20) {
         review.rule_out("halo-volume", {Role::developer, Role::hpc},
                         fmt::format("Shorter borders between the parts, or a network that carries "
                                     "more, would not help: the data's volume costs {} of the run.",

@@ -68,7 +68,8 @@ void report_crowding(Review& review, const HostUse& worst) {
     }
     const auto usable =
         std::min<std::uint64_t>(std::max(worst.threads, worst.allowed), worst.ranks.size());
-    proposal.gain_s = review.wall_s - ratio(useful_time(review, worst), usable);
+    proposal.gain_s =
+        review.wall_s - review.misplaced_s() - ratio(useful_time(review, worst), usable);
     proposal.basis =
         fmt::format("The run time, less the host's computing time spread evenly over {}: at best.",
                     counted(usable, "CPU"));

@@ -31,8 +31,8 @@ void advise_transport(const Review& review, double sound_s, Proposal& proposal) 
                   "reductions: FPCG for PCG, or `processorAgglomerator masterCoarsest;` for GAMG.",
                   backquoted(proposal.change.text));
     // Small messages between neighbours pay the same delay.
-    const double exchanges_s =
-        std::min(network.exchange_s, ratio(network.messages, network.peers) * network.hop_s);
+    const double exchanges_s = std::min(std::max(network.exchange_s - review.misplaced_s(), 0.0),
+                                        ratio(network.messages, network.peers) * network.hop_s);
     proposal.gain_s = (network.reduction_s + exchanges_s) * (1 - sound_s / network.hop_s);
     proposal.basis = fmt::format(
         "The time of the reductions and the latency of the exchanges, at {} a message in place of "

@@ -16,7 +16,8 @@ constexpr double high_share = 0.25;
 }  // namespace
 
 Review::Review(const Diagnosis& diagnosis)
-    : profile(diagnosis.profile),
+    : whole(diagnosis),
+      profile(diagnosis.profile),
       waits(diagnosis.waits ? &*diagnosis.waits : nullptr),
       wall_s(diagnosis.overview.wall_s.value_or(0)),
       startup_s(diagnosis.overview.startup_s),
@@ -64,6 +65,11 @@ bool Review::cores_were_shared() const {
     return std::ranges::any_of(
         std::array{found("oversubscribed"), found("slow-rank", "cause", "shared-core")},
         [](const Proposal* proposal) { return proposal != nullptr && !proposal->may_be_chance; });
+}
+
+double Review::misplaced_s() const {
+    const auto* proposal = found("poor-placement");
+    return proposal == nullptr || proposal->may_be_chance ? 0 : proposal->gain_s;
 }
 
 void Review::allow_for_chance(Proposal& proposal, double chance_share) const {

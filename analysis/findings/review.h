@@ -45,6 +45,7 @@ public:
     /// The diagnosis must have a rank with some measured time.
     explicit Review(const Diagnosis& diagnosis);
 
+    const Diagnosis& whole;  ///< Without its findings.
     const Profile& profile;
     const Waits* waits;  ///< Null without traces.
     double wall_s;
@@ -66,6 +67,9 @@ public:
     /// True if ranks lost time off their cores. The others' waiting then says nothing of the
     /// network.
     [[nodiscard]] bool cores_were_shared() const;
+
+    /// The part of the exchanges' time that poor-placement has claimed.
+    [[nodiscard]] double misplaced_s() const;
 
     /// 2 or 3.
     [[nodiscard]] double dimensions() const {

@@ -5,6 +5,7 @@
 
 namespace foamscope::analysis::rules {
 
+void poor_placement(Review& review);
 void oversubscribed(Review& review);
 void slow_rank(Review& review);
 void unbound_ranks(Review& review);

@@ -55,8 +55,8 @@ void too_few_cells_per_rank(Review& review) {
     const auto& profile = review.profile;
     const double cells = review.balance.cells.mean();
     const double mpi_s = review.network.unavoidable_s;
-    if (review.cores_were_shared() || review.found("halo-volume") != nullptr ||
-        review.found("reduction-latency") != nullptr ||
+    if (review.cores_were_shared() || review.misplaced_s() > 0 ||
+        review.found("halo-volume") != nullptr || review.found("reduction-latency") != nullptr ||
         review.found("gamg-coarsest-level", "cause", "communication") != nullptr) {
         return;
     }

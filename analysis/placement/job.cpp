@@ -41,21 +41,8 @@ std::vector<rules::HostUse> hosts_by_first_rank(const Profile& profile) {
     return hosts;
 }
 
-// Empty if the capture has none that can be read.
-std::vector<Core> recorded_cores(const Profile& profile, const std::string& host) {
-    const auto facts = profile.hosts.find(host);
-    if (facts == profile.hosts.end()) {
-        return {};
-    }
-    try {
-        return mapping::parse_hwloc_xml(rules::text_of(facts->second, "topology_xml"), host);
-    } catch (const std::runtime_error&) {
-        return {};
-    }
-}
-
-// Indices into `cores`: all of them, if the list names none.
-std::vector<std::size_t> allowed_cores(const std::vector<Core>& cores, const std::string& list) {
+// Indices into `cores`.
+std::vector<std::size_t> listed_cores(const std::vector<Core>& cores, const std::string& list) {
     const auto ranges = rules::parse_cpus(list);
     const auto is_allowed = [&](std::uint32_t cpu) {
         return std::ranges::any_of(
@@ -67,6 +54,33 @@ std::vector<std::size_t> allowed_cores(const std::vector<Core>& cores, const std
             allowed.push_back(core);
         }
     }
+    return allowed;
+}
+
+// Empty if the capture has none that can be read.
+std::vector<Core> recorded_cores(const Profile& profile, const rules::HostUse& host) {
+    const auto facts = profile.hosts.find(host.name);
+    if (facts == profile.hosts.end()) {
+        return {};
+    }
+    const auto xml = rules::text_of(facts->second, "topology_xml");
+    try {
+        // A launcher numbers the cores of the job's cgroup. But the rank that described the host
+        // may have had one to itself.
+        auto cores = mapping::parse_hwloc_xml(xml, host.name);
+        const bool has_all = std::ranges::none_of(host.ranks, [&](std::uint32_t rank) {
+            return listed_cores(cores, rules::text_of(profile.ranks.at(rank).facts, "cpus"))
+                .empty();
+        });
+        return has_all ? cores
+                       : mapping::parse_hwloc_xml(xml, host.name, mapping::Disallowed::keep);
+    } catch (const std::runtime_error&) {
+        return {};
+    }
+}
+
+std::vector<std::size_t> allowed_cores(const std::vector<Core>& cores, const std::string& list) {
+    auto allowed = listed_cores(cores, list);
     if (allowed.empty()) {
         allowed.resize(cores.size());
         std::iota(allowed.begin(), allowed.end(), 0U);
@@ -128,7 +142,7 @@ void note(Job& job, const std::vector<std::string>& hosts, std::string_view what
 
 }  // namespace
 
-Job job_of(const Profile& profile, const mapping::Switches& switches, Detail detail) {
+Job job_of(const Profile& profile, const mapping::Switches& switches, JobDetail detail) {
     Job job;
     std::vector<Seating> seatings;
     std::vector<std::string> unknown;
@@ -136,7 +150,7 @@ Job job_of(const Profile& profile, const mapping::Switches& switches, Detail det
     std::vector<std::string> crowded;
     for (const auto& use : hosts_by_first_rank(profile)) {
         const auto cores =
-            detail == Detail::cores ? recorded_cores(profile, use.name) : std::vector<Core>{};
+            detail == JobDetail::cores ? recorded_cores(profile, use) : std::vector<Core>{};
         const auto& seating = seatings.emplace_back(
             cores.empty() ? seat_in_order(use.ranks) : seat_on(cores, profile, use.ranks));
         auto& host = job.hosts.emplace_back(mapping::Host{use.name, {}});

@@ -24,11 +24,12 @@ struct Job {
     std::vector<std::string> notes;  ///< A sentence for each thing that had to be assumed.
 };
 
-enum class Detail : std::uint8_t { hosts, cores };
+enum class JobDetail : std::uint8_t { hosts, cores };
 
+/// Cores are known only if the profile was loaded with Detail::topology.
 /// Throws std::runtime_error, in words for a user, if the host of some rank is not in the capture,
 /// and whenever mapping::machine_of() does.
 Job job_of(const Profile& profile, const mapping::Switches& switches = {},
-           Detail detail = Detail::cores);
+           JobDetail detail = JobDetail::cores);
 
 }  // namespace foamscope::analysis

@@ -18,6 +18,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "scripts"))
 
 from harness.cases import Case, block_mesh  # noqa: E402
+from harness.cluster import cluster  # noqa: E402
+from harness.placements import cube, in_blocks, mapped  # noqa: E402
 from harness.programs import report, run  # noqa: E402
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -33,6 +35,7 @@ class Scene:
     folder: Path
     case: Case = None
     finding: dict = None
+    runner: object = run
 
     def set_up(self, tutorial, control, cells=None, solvers="", trace_mib=0.02):
         self.case = Case.meshed(tutorial, self.folder / tutorial)
@@ -44,7 +47,7 @@ class Scene:
         self.case.append("system/fvSolution", f"solvers {{ {solvers} }}")
 
     def shell(self, script):
-        run(["bash", "-ec", script], self.case.path)
+        self.runner(["bash", "-ec", script], self.case.path)
 
     def decompose(self, method="method scotch;", ranks=2):
         (self.case.path / "system/decomposeParDict").write_text(
@@ -236,6 +239,36 @@ def narrow_link(s):
                "tc qdisc add dev lo root tbf rate 200mbit burst 4k latency 1s")
     s.record_fault("halo-volume", flags=TCP, around=own_network(shaping))
     s.record_twin()
+
+
+@contextmanager
+def slabs_on_two_hosts(s, numbers, side, steps, rate_mbit):
+    """Emulated: four slabs of a cube, on two hosts of the test cluster."""
+    whole = cube(s.folder / "cavity", side, steps, "traceBudget 0.01;")
+    whole.control(NO_WRITING)
+    s.case = in_blocks(whole, side, (4, 1, 1), numbers)
+    with cluster("2,2", rate_mbit) as hosts:
+        s.runner = hosts.run
+        yield
+
+
+@scene
+def neighbours_apart(s):
+    with slabs_on_two_hosts(s, [0, 2, 1, 3], 40, 2, 100):
+        s.record_fault("poor-placement", flags="--bind-to core")
+        s.record(".cured", around=mapped(s.case, s.case.path)["commands"][-1])
+
+
+@scene
+def neighbours_together(s):
+    with slabs_on_two_hosts(s, [0, 1, 2, 3], 40, 2, 100):
+        s.record(flags="--bind-to core")
+
+
+@scene
+def fast_links(s):
+    with slabs_on_two_hosts(s, [0, 2, 1, 3], 80, 1, 0):
+        s.record(flags="--bind-to core")
 
 
 @scene

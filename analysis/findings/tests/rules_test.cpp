@@ -187,9 +187,12 @@ TEST(Rules, NeighboursDealtOutInTurnAreBroughtTogether) {
         sums.time_s *= 2;
         sums.calls *= 2;
     }
-    auto finding = finding_of("halo-volume", profile);
-    EXPECT_EQ(finding.details["cause"], "placement");
-    EXPECT_THAT(finding.change.text, HasSubstr("mpirun -n 4 --map-by core"));
+    auto finding = finding_of("poor-placement", profile);
+    EXPECT_EQ(finding.details["cause"], "launcher");
+    EXPECT_THAT(finding.advice, HasSubstr("mpirun -n 4 --map-by core"));
+    // The link is slow too, but the time of the exchanges can be saved only once.
+    const double both_s = finding.gain_s + finding_of("halo-volume", profile).gain_s;
+    EXPECT_LT(both_s, profile.ranks.at(0).usage.time.mpi_s);
 }
 
 TEST(Rules, SolvesThatStallAtTheDefaultLimitPointToTheMesh) {

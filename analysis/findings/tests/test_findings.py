@@ -69,6 +69,9 @@ FAULTS = [
     Fault("tcp-within-host", "reduction-latency", {"cause": "transport"}, SHARED_MEMORY),
     Fault("scattered-parts", "halo-volume", {"cause": "decomposition"}, SCOTCH),
     Fault("narrow-link", "halo-volume", {"cause": "slow-link"}, SHARED_MEMORY),
+    # The emulated hosts share their cores.
+    Fault("neighbours-apart", "poor-placement", {"cause": "numbering"},
+          "command line: foamscope map ", beside=("oversubscribed",)),
     Fault("large-coarsest-level", "gamg-coarsest-level", {"cause": "too-large", "field": "p"},
           "system/fvSolution: solvers { p { nCellsInCoarsestLevel 10;"),
     Fault("unpreconditioned", "linear-solver-cost", {"cause": "method", "solver": "nonePCG"},
@@ -111,7 +114,7 @@ def each(faults):
 
 def test_every_rule_has_a_planted_fault():
     rules = re.findall(r"^void (\w+)\(", (FIXTURES.parents[1] / "rules.h").read_text(), re.M)
-    assert len(rules) == 17
+    assert len(rules) == 18
     assert {fault.rule for fault in FAULTS} == {rule.replace("_", "-") for rule in rules}
 
 
@@ -193,6 +196,16 @@ def test_the_one_output_of_a_short_motor_bike_is_only_tentative():
 def test_a_rotor_is_not_told_to_move_less_often():
     reasons = {each["id"]: each["reason"] for each in stored("mixerVesselAMI2D")["ruled_out"]}
     assert "would change the results" in reasons["mesh-motion-cost"]
+
+
+@pytest.mark.parametrize("name, words", [
+    ("neighbours-together", "but the best placement found would save nothing"),
+    ("fast-links", "100% of the data crosses between machines, but that costs"),
+])
+def test_another_placement_is_ruled_out_where_it_would_save_no_time(name, words):
+    found = stored(name)
+    (ruled_out,) = [each for each in found["ruled_out"] if each["id"] == "poor-placement"]
+    assert "poor-placement" not in ids(found) and words in ruled_out["reason"]
 
 
 def test_many_calls_that_take_no_time_are_ruled_out():
