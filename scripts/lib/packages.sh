@@ -22,7 +22,7 @@ packages_for() {
         ;;
     # From version 21 on, clang-tidy leaves the system's headers out, and so takes a third of the time.
     lint) echo git clang-format 'clang-tidy-22|clang-tidy' shellcheck flake8 mypy eslint ;;
-    benchmark) echo python3 eztrace libeztrace-dev valgrind libsimgrid-dev ;;
+    benchmark) echo python3 python3-matplotlib eztrace libeztrace-dev valgrind libsimgrid-dev ;;
     *) die "nothing is known about setting up '$1'; choose analyzer, build, paraview, test, lint or benchmark" ;;
     esac
 }
