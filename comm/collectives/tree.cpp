@@ -56,8 +56,10 @@ public:
             } else if (pattern == Pattern::chain) {
                 add_chain(tier);
                 break;
+            } else if (pattern == Pattern::wide) {
+                add_ranges(tier, wide_fan_out);
             } else {
-                add_heap(tier, pattern == Pattern::wide ? wide_fan_out : 2);
+                add_ranges(tier, own_circle(tier).size() <= longest_narrow_line ? 1 : 2);
             }
         }
         return std::move(links_);
@@ -102,15 +104,25 @@ private:
         std::reverse(links_.children.begin() + nearer, links_.children.end());
     }
 
-    void add_heap(std::size_t tier, std::uint32_t fan_out) {
+    // The first of a range of turns hands on the rest, in equal ranges. Neighbours thus stay
+    // together, which spares links that the hierarchy does not know of.
+    void add_ranges(std::size_t tier, std::uint32_t fan_out) {
         const auto circle = own_circle(tier);
-        const auto turn = circle.turn_of(path_[tier]);
-        const auto last = std::min((turn + 1) * fan_out, circle.size() - 1);
-        for (auto child = last; child > turn * fan_out; --child) {
-            links_.children.push_back(branch_to(tier, circle.at_turn(child)));
+        const auto own = circle.turn_of(path_[tier]);
+        std::uint32_t first = 0;
+        std::uint32_t end = circle.size();
+        const auto share = [&] { return (end - first - 1 + fan_out - 1) / fan_out; };
+        while (first != own) {
+            const auto width = share();
+            const auto child = own - (own - first - 1) % width;
+            if (child == own) {
+                links_.parent = leader_of(tier, circle.at_turn(first));
+            }
+            first = child;
+            end = std::min(end, child + width);
         }
-        if (turn > 0) {
-            links_.parent = leader_of(tier, circle.at_turn((turn - 1) / fan_out));
+        for (auto child = own + 1; child < end; child += share()) {
+            links_.children.push_back(branch_to(tier, circle.at_turn(child)));
         }
     }
 
@@ -187,12 +199,12 @@ Pattern pattern_for(std::uint32_t hosts, std::uint64_t segments) {
     // In times that a segment takes on a link. A parent pays for each of its children.
     const auto steps = static_cast<std::uint64_t>(std::bit_width(hosts - 1));
     const auto binomial = steps * segments;
-    const auto binary = 2 * (segments + steps);
+    const auto narrow = 2 * (segments + steps);
     const auto chain = segments + hosts - 2;
-    if (binomial <= std::min(binary, chain)) {
+    if (binomial <= std::min(narrow, chain)) {
         return Pattern::binomial;
     }
-    return chain <= binary ? Pattern::chain : Pattern::binary;
+    return chain <= narrow ? Pattern::chain : Pattern::narrow;
 }
 
 }  // namespace foamscope::collectives

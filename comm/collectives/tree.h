@@ -15,10 +15,11 @@ namespace foamscope::collectives {
 /// How the members of a group are joined.
 enum class Pattern : std::uint8_t {
     binomial,  ///< Fewest steps. Each subtree is a range of positions, whatever the root.
-    binary,    ///< Two children each.
+    narrow,    ///< One child each, or two in a group of more than `longest_narrow_line`.
     wide,      ///< `wide_fan_out` children each, who all read one copy in shared memory.
     chain,     ///< Not inside a host. One line through all hosts: each sends the payload once.
 };
+inline constexpr std::uint32_t longest_narrow_line = 8;
 inline constexpr std::uint32_t wide_fan_out = 16;
 
 struct Shape {

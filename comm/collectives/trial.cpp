@@ -64,6 +64,7 @@ int run_trial_round(Communicator& communicator, SizeClass size_class, const Nati
                     const Operation& operation) {
     auto& group = *communicator.group;
     auto& open = communicator.trials[size_class.index()];
+    const auto entry = now_ns();
     std::vector<std::byte> zeros;
     std::optional<Operation> stand_in;
     try {
@@ -74,6 +75,8 @@ int run_trial_round(Communicator& communicator, SizeClass size_class, const Nati
     } catch (const std::bad_alloc&) {
         // The others learn of it below.
     }
+    const auto preparing_ns = now_ns() - entry;
+    // The wait for late ranks is no cost of ours.
     if (!on_all_ranks(stand_in.has_value(), group.comm())) {
         open.reset();
         communicator.choices[size_class.index()] = {calls_between_trials(size_class)};
@@ -100,7 +103,7 @@ int run_trial_round(Communicator& communicator, SizeClass size_class, const Nati
     check(PMPI_Allreduce(MPI_IN_PLACE, times.data(), static_cast<int>(times.size()), MPI_UINT64_T,
                          MPI_MAX, group.comm()));
     open->contest.add_round(times);
-    const auto spent = now_ns() - begin;
+    const auto spent = preparing_ns + now_ns() - begin;
     open->cost_ns += spent - std::min(spent, times[Contest::native] / repeats);
     if (open->contest.is_over()) {
         conclude(communicator, size_class);

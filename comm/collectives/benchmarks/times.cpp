@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 #include <sstream>
 
 #include "comm/collectives/benchmarks/workload.h"
@@ -142,13 +143,29 @@ private:
     std::ostringstream json_;
 };
 
-void measure_all(const std::vector<std::string>& arguments) {
+topology::Layout find_layout() {
     const char* const cluster = std::getenv("TEST_CLUSTER");
-    const auto survey = topology::locate(
-        MPI_COMM_WORLD, cluster != nullptr ? std::string(cluster) + "/topology.conf" : "");
-    const auto& [machine, placement] = survey.layout.value();
+    const auto file = cluster != nullptr ? std::string(cluster) + "/topology.conf" : "";
+    return topology::locate(MPI_COMM_WORLD, file).layout.value();
+}
+
+// Open MPI connects two ranks at their first message, which should not fall into a timed call.
+void connect_all(int ranks) {
+    const std::vector<int> ones(static_cast<std::size_t>(ranks), 1);
+    std::vector<int> places(ones.size());
+    std::iota(places.begin(), places.end(), 0);
+    std::vector<int> received(ones.size());
+    MPI_Alltoallv(ones.data(), ones.data(), places.data(), MPI_INT, received.data(), ones.data(),
+                  places.data(), MPI_INT, MPI_COMM_WORLD);
+}
+
+void measure_all(const std::vector<std::string>& arguments) {
     int rank = 0;
+    int ranks = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    connect_all(ranks);
+    const auto [machine, placement] = arguments[1] == "off" ? topology::Layout{} : find_layout();
     for (std::size_t index = 2; index < arguments.size(); ++index) {
         std::istringstream modes(arguments[1]);
         for (std::string name; std::getline(modes, name, ',');) {
@@ -157,8 +174,7 @@ void measure_all(const std::vector<std::string>& arguments) {
                 throw std::runtime_error(reason);
             }
             const auto line =
-                Measurement(mode, arguments[index], static_cast<int>(placement.size()))
-                    .run(std::stoi(arguments[0]));
+                Measurement(mode, arguments[index], ranks).run(std::stoi(arguments[0]));
             if (rank == 0) {
                 std::puts(line.c_str());
             }

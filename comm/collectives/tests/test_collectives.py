@@ -8,8 +8,9 @@ import pytest
 from harness.cluster import cluster
 from harness.programs import ROOT, built, mpirun, run
 
-CHECKS = re.findall(r"^void (\w+)\(\);", (ROOT / "comm/collectives/tests/program/checks.h")
-                    .read_text(), re.MULTILINE)
+HEADER = (ROOT / "comm/collectives/tests/program/checks.h").read_text()
+CHECKS = [name for name in re.findall(r"^void (\w+)\(\);", HEADER, re.MULTILINE)
+          if name != "other_worlds"]
 MIB = 1 << 20
 
 
@@ -29,6 +30,11 @@ def test_up_to_sixteen_ranks_get_what_native_mpi_gives_and_the_same_bits_in_each
     first = passed(mpirun(16), *(name for name in CHECKS if name != "many_communicators"))
     second = passed(mpirun(16), "same_bits")
     assert re.search("digest .*", first)[0] == re.search("digest .*", second)[0]
+
+
+@pytest.mark.many_ranks
+def test_a_communicator_with_a_spawned_process_stays_native():
+    passed(mpirun(2), "other_worlds")
 
 
 @pytest.mark.many_ranks

@@ -108,14 +108,14 @@ void expect_good_tree(const Job& job, Backend backend, Shape shape, std::uint32_
     }
     const bool is_chain = shape.between_hosts == Pattern::chain;
     const auto deepest = std::ranges::max_element(depths);
-    EXPECT_LE(*deepest, steps + (is_chain ? hierarchy.hosts - 1 : 0));
+    const bool is_narrow = shape.between_hosts == Pattern::narrow;
+    const auto lines = is_narrow ? longest_narrow_line / 2 * hierarchy.tiers.size() : 0;
+    EXPECT_LE(*deepest, steps + lines + (is_chain ? hierarchy.hosts - 1 : 0));
     EXPECT_EQ(*deepest, depth_of(hierarchy, shape, root,
                                  static_cast<std::uint32_t>(deepest - depths.begin())));
-    const auto heap_children = shape.in_host == Pattern::wide           ? wide_fan_out
-                               : shape.between_hosts == Pattern::binary ? 2
-                                                                        : 0;
+    const std::size_t fan_out = shape.in_host == Pattern::wide ? wide_fan_out : 0;
     for (const auto& own : links) {
-        ASSERT_LE(own.children.size(), steps + heap_children * hierarchy.tiers.size());
+        ASSERT_LE(own.children.size(), steps + fan_out * hierarchy.tiers.size());
     }
     if (is_chain && backend != Backend::binomial) {
         std::map<std::uint32_t, int> copies_sent;
@@ -168,7 +168,7 @@ std::map<std::uint32_t, std::string> exchanged(const std::vector<Links>& links) 
 }
 
 constexpr std::array tree_backends{Backend::binomial, Backend::two_level, Backend::multilevel};
-constexpr std::array shapes{Shape{}, Shape{Pattern::wide, Pattern::binary},
+constexpr std::array shapes{Shape{}, Shape{Pattern::wide, Pattern::narrow},
                             Shape{Pattern::binomial, Pattern::chain}};
 
 Job generated_job(std::uint32_t most_ranks) {
@@ -241,8 +241,9 @@ TEST(Tree, BinomialIsTheTextbookTree) {
 TEST(Tree, LongMessagesTakeLongerAndThinnerPaths) {
     EXPECT_EQ(pattern_for(8, 1), Pattern::binomial);
     EXPECT_EQ(pattern_for(8, 32), Pattern::chain);
+    EXPECT_EQ(pattern_for(16, 5), Pattern::narrow);
     EXPECT_EQ(pattern_for(1000, 2), Pattern::binomial);
-    EXPECT_EQ(pattern_for(1000, 32), Pattern::binary);
+    EXPECT_EQ(pattern_for(1000, 32), Pattern::narrow);
     EXPECT_EQ(pattern_for(1000, 2048), Pattern::chain);
 }
 

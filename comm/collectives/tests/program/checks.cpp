@@ -23,8 +23,8 @@ std::string start(Mode mode, Placing placing, const trees::Native& native) {
     std::vector<std::uint32_t> sizes{5, 1, 3, 2, 1, 4};
     if (placing == Placing::one_host) {
         sizes = {ranks};
-    } else if (ranks <= 2) {
-        sizes = {1, 1};
+    } else if (placing == Placing::one_each || ranks <= 2) {
+        sizes.assign(ranks, 1);
     }
     std::vector<mapping::Host> hosts;
     mapping::Switches switches{"", {"switch", "site"}, {}};
@@ -112,6 +112,7 @@ int main(int argc, char** argv) {
                          CHECK(short_lived_communicators),
                          CHECK(many_communicators),
                          CHECK(inter_communicators),
+                         CHECK(other_worlds),
                          CHECK(threads),
                          CHECK(wildcards),
                          CHECK(progress),
@@ -126,6 +127,12 @@ int main(int argc, char** argv) {
     int provided = 0;
     MPI_Init_thread(&argc, &argv, is_wanted("threads") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                     &provided);
+    MPI_Comm parents = MPI_COMM_NULL;
+    MPI_Comm_get_parent(&parents);
+    if (parents != MPI_COMM_NULL) {
+        join_parents(parents);
+        return MPI_Finalize();
+    }
     for (const auto& [name, check] : all) {
         if (!is_wanted(name)) {
             continue;

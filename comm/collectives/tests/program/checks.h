@@ -18,7 +18,7 @@ using trees::Backend;
 using trees::Call;
 using trees::Mode;
 
-enum class Placing : std::uint8_t { cyclic, block, one_host };
+enum class Placing : std::uint8_t { cyclic, block, one_host, one_each };
 
 /// Hosts of unequal sizes, with sockets, under switches and sites.
 std::string start(Mode mode, Placing placing, const trees::Native& native = {});
@@ -57,6 +57,8 @@ void user_operators();
 void short_lived_communicators();
 void many_communicators();
 void inter_communicators();
+void other_worlds();
+void join_parents(MPI_Comm parents);
 void threads();
 
 void wildcards();

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <thread>
 
 #include "comm/collectives/group.h"
@@ -94,6 +95,28 @@ void inter_communicators() {
         MPI_Comm_free(&merged);
         MPI_Comm_free(&bridge);
     });
+}
+
+// A spawned process knows nothing of the trees, and would not answer them.
+void other_worlds() {
+    start(Mode::tree, Placing::one_host);
+    MPI_Comm child = MPI_COMM_NULL;
+    MPI_Comm_spawn(std::filesystem::read_symlink("/proc/self/exe").c_str(), MPI_ARGV_NULL, 1,
+                   MPI_INFO_NULL, 0, MPI_COMM_WORLD, &child, MPI_ERRCODES_IGNORE);
+    MPI_Comm family = MPI_COMM_NULL;
+    MPI_Intercomm_merge(child, 0, &family);
+    count_ranks(family, Backend::native);
+    MPI_Comm_free(&family);
+    MPI_Comm_disconnect(&child);
+}
+
+void join_parents(MPI_Comm parents) {
+    MPI_Comm family = MPI_COMM_NULL;
+    MPI_Intercomm_merge(parents, 1, &family);
+    int ranks = 1;
+    MPI_Allreduce(MPI_IN_PLACE, &ranks, 1, MPI_INT, MPI_SUM, family);
+    MPI_Comm_free(&family);
+    MPI_Comm_disconnect(&parents);
 }
 
 void threads() {

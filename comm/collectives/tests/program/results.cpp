@@ -136,6 +136,12 @@ void large_messages() {
         compare_rooted(MPI_COMM_WORLD, size_of() - 1, 40 * segment + 3, trees::backend_of(mode));
         compare_allreduce(MPI_COMM_WORLD, 40 * segment + 3, trees::backend_of(mode));
     }
+    // Too few segments for a chain of 16 hosts.
+    for (const auto mode : {Mode::two_level, Mode::tree}) {
+        start(mode, Placing::one_each);
+        compare_rooted(MPI_COMM_WORLD, size_of() / 2, 5 * segment, trees::backend_of(mode));
+        compare_allreduce(MPI_COMM_WORLD, 5 * segment, trees::backend_of(mode));
+    }
     // Of 16 ranks, two on one host and one on each of two others. The rest sleep.
     start(Mode::tree, size_of() > 2 ? Placing::block : Placing::one_host);
     const bool takes_part = size_of() <= 2 || (rank_in() >= 3 && rank_in() <= 6);
