@@ -22,18 +22,39 @@ bool crosses_hosts(const Episode& episode, const Lane& lane, const Operation& op
 
 }  // namespace
 
-std::int64_t transfer_within_host(const Episode& episode, const Lane& lane, const Call& call) {
+WithinHosts::WithinHosts(const Episode& episode)
+    : episode_(episode),
+      queues_from_ns_(episode.collectives.size(), std::numeric_limits<std::int64_t>::max()) {
+    for (const auto& lane : episode.lanes) {
+        auto left = none;
+        for (const auto& call : lane.calls) {
+            for (const auto& operation : lane.operations_of(call)) {
+                if (format::is_collective(operation.role) && operation.finishes) {
+                    left = operation.meeting;
+                } else if (left != none && operation.role == format::Role::sender &&
+                           operation.starts && crosses_hosts(episode, lane, operation)) {
+                    queues_from_ns_[left] = std::min(queues_from_ns_[left], call.begin_ns);
+                }
+            }
+        }
+    }
+}
+
+std::int64_t WithinHosts::transfer_ns(const Lane& lane, const Call& call) const {
     bool crosses = false;
     double local_ns = 0;
+    auto end_ns = call.end_ns;
     for (const auto& operation : lane.operations_of(call)) {
-        crosses = crosses || crosses_hosts(episode, lane, operation);
+        crosses = crosses || crosses_hosts(episode_, lane, operation);
         const auto bytes = static_cast<double>(operation.finishes ? operation.bytes : 0);
         local_ns += local_message_ns + bytes / local_bytes_per_ns;
+        if (operation.role == format::Role::all_to_all && operation.meeting != none) {
+            end_ns = std::min(end_ns, queues_from_ns_[operation.meeting]);
+        }
     }
-    const auto transfer_ns = call.end_ns - call.begin_ns - call.wait_ns;
-    return crosses && local_ns < static_cast<double>(transfer_ns)
-               ? static_cast<std::int64_t>(local_ns)
-               : transfer_ns;
+    const auto own_ns = std::max<std::int64_t>(end_ns - call.begin_ns - call.wait_ns, 0);
+    return crosses && local_ns < static_cast<double>(own_ns) ? static_cast<std::int64_t>(local_ns)
+                                                             : own_ns;
 }
 
 void PriceFit::add(const Episode& episode, double weight) {

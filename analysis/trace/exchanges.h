@@ -7,9 +7,19 @@
 
 namespace foamscope::analysis::trace {
 
-/// The transfer time that a call would have if its partners on other hosts were on its own.
-/// Collectives keep theirs: they cross between hosts wherever the ranks are.
-std::int64_t transfer_within_host(const Episode& episode, const Lane& lane, const Call& call);
+/// The transfer time that each call would have if its partners on other hosts were on its own.
+class WithinHosts {
+public:
+    explicit WithinHosts(const Episode& episode);
+
+    [[nodiscard]] std::int64_t transfer_ns(const Lane& lane, const Call& call) const;
+
+private:
+    const Episode& episode_;
+    /// A collective crosses between hosts wherever the ranks are, and keeps its time. But once a
+    /// member has left it and sends to another host, the rest of it queues behind that message.
+    std::vector<std::int64_t> queues_from_ns_;
+};
 
 /// Fits the transfer time of the calls that receive to their messages and bytes, by least squares.
 /// With several hosts, it counts only the messages between them.

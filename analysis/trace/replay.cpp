@@ -8,16 +8,14 @@
 namespace foamscope::analysis::trace {
 namespace {
 
-// A matched call's transfer time on the network that is replayed.
-using TransferTime = std::int64_t (*)(const Episode&, const Lane&, const Call&);
-
 // Runs one lane until it needs a call that another has not reached, then that other one, and so
 // on. Each call is visited once, in whatever order the ranks depend on each other.
 class Replay {
 public:
-    Replay(const Episode& episode, TransferTime transfer_ns)
+    /// Without a network, transfer takes no time.
+    Replay(const Episode& episode, const WithinHosts* network)
         : episode_(episode),
-          transfer_ns_(transfer_ns),
+          network_(network),
           lanes_(episode.lanes.size()),
           entered_(episode.collectives.size()),
           last_entry_ns_(episode.members.size()) {
@@ -105,8 +103,9 @@ private:
         const auto own_ns =
             progress.begins_ns[at] + (call.is_matched ? 0 : call.end_ns - call.begin_ns);
         const auto ready_ns = std::min(std::max(own_ns, progress.needed_ns), call.end_ns);
-        const auto end_ns = std::min(
-            ready_ns + (call.is_matched ? transfer_ns_(episode_, lane, call) : 0), call.end_ns);
+        const auto transfer_ns =
+            call.is_matched && network_ != nullptr ? network_->transfer_ns(lane, call) : 0;
+        const auto end_ns = std::min(ready_ns + transfer_ns, call.end_ns);
         const auto next_ns = at + 1 < lane.calls.size() ? lane.calls[at + 1].begin_ns : lane.end_ns;
         progress.begins_ns.push_back(end_ns + (next_ns - call.end_ns));
         progress.operations_done = 0;
@@ -114,15 +113,15 @@ private:
     }
 
     const Episode& episode_;
-    TransferTime transfer_ns_;
+    const WithinHosts* network_;
     std::vector<Progress> lanes_;
     std::vector<Place> goals_;
     std::vector<std::uint32_t> entered_;       // For each collective, how many members are known.
     std::vector<std::int64_t> last_entry_ns_;  // Of each member and those before it.
 };
 
-std::int64_t time_gained(const Episode& episode, TransferTime transfer_ns) {
-    Replay replay(episode, transfer_ns);
+std::int64_t time_gained(const Episode& episode, const WithinHosts* network) {
+    Replay replay(episode, network);
     std::int64_t real_ns = 0;
     std::int64_t ideal_ns = 0;
     for (std::uint32_t lane = 0; lane < episode.lanes.size(); ++lane) {
@@ -134,13 +133,14 @@ std::int64_t time_gained(const Episode& episode, TransferTime transfer_ns) {
 
 }  // namespace
 
-std::int64_t time_lost_to_transfer(const Episode& episode) {
-    return time_gained(episode,
-                       [](const Episode&, const Lane&, const Call&) { return std::int64_t{0}; });
-}
+std::int64_t time_lost_to_transfer(const Episode& episode) { return time_gained(episode, nullptr); }
 
 std::int64_t time_lost_between_hosts(const Episode& episode) {
-    return episode.has_one_clock ? 0 : time_gained(episode, transfer_within_host);
+    if (episode.has_one_clock) {
+        return 0;
+    }
+    const WithinHosts network(episode);
+    return time_gained(episode, &network);
 }
 
 }  // namespace foamscope::analysis::trace

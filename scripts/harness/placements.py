@@ -21,7 +21,9 @@ def cube(path: Path, side: int, steps: int, monitor: str = "") -> Case:
                  f"writeInterval {steps}; writeFormat binary;")
     case.add_functions(f"foamScope {{ type foamScope; libs (foamScope); {monitor} }}")
     case.append("system/fvSolution", "solvers { U { solver PBiCGStab; preconditioner DILU; } }")
-    run(["bash", "-ec", "sed -i 's/empty/symmetry/; s/ 0.1)/ 1)/' system/blockMeshDict 0/*; "
+    # pRefCell would mean a cell of rank 0, and so move when the subdomains are renumbered.
+    run(["bash", "-ec", "sed -i 's/pRefCell .*/pRefPoint (1e-4 1e-4 1e-4);/' system/fvSolution; "
+         "sed -i 's/empty/symmetry/; s/ 0.1)/ 1)/' system/blockMeshDict 0/*; "
          + block_mesh(f"{side} {side} {side}")], path)
     return case
 

@@ -12,7 +12,7 @@ from harness.placements import cube, decomposed, mapped
 from placed_runs import check_same_fields, link_rate, placed, play_rounds, solve
 
 RANKS, SLOTS = 16, 4
-MEASURES: dict[str, Callable[[Any], float]] = {
+MEASURES: dict[str, Callable[[Any], Any]] = {
     "Cost, GB × distance": lambda quality: quality["cost"] / 1e9,
     "Cut between hosts, MB": lambda quality: sum(quality["cut"][-2:]) / 1e6,
     "Cut between sites, MB": lambda quality: quality["cut"][-1] / 1e6,
