@@ -24,6 +24,7 @@ def plot(file: Path, title: str, values: dict[str, list[float]], notes: dict[str
                            label=name if name in STYLES else OTHERS)
         panel.set_xlabel(measure)
         panel.set_title(notes[measure], fontsize=10, color="#444444")
+        panel.locator_params(axis="x", nbins=5)
         panel.grid(color="#e8e8e8")
         panel.spines[["top", "right"]].set_visible(False)
     for panel in panels[:, 0]:

@@ -45,11 +45,12 @@ public:
         call(to, {format::Role::receiver, 0, from, 0}, sequence, both_ns, end_ns, bytes);
     }
 
-    void allreduce() {
+    /// Rank 0 leaves it later than the others by `lag_ns`.
+    void allreduce(std::uint64_t lag_ns = 0) {
         const auto last_ns = end_ns();
         for (std::uint32_t rank = 0; rank < size(); ++rank) {
             call(rank, {format::Role::all_to_all, 0, size(), 0}, collectives_, last_ns,
-                 last_ns + latency_ns_);
+                 last_ns + latency_ns_ + (rank == 0 ? lag_ns : 0));
         }
         ++collectives_;
     }

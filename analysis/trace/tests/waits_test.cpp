@@ -160,6 +160,20 @@ TEST(Replay, TakesOutTheTransferBetweenHostsAndNoOther) {
     EXPECT_EQ(analysed(random_program(1, millisecond, true)).value().between_hosts_share, 0);
 }
 
+TEST(Replay, TakesOutTheEndOfACollectiveThatQueuesBehindAMessage) {
+    for (const std::uint32_t receiver : {0U, 2U}) {
+        Simulation run(3, 0);
+        run.ranks[2].offset_ns = 5000 * millisecond;
+        run.allreduce(3 * millisecond);
+        run.compute(1, millisecond);
+        run.message(1, receiver, false);
+        run.compute(0, 7 * millisecond);
+        run.allreduce();
+        run.end_step();
+        EXPECT_NEAR(analysed(run).value().between_hosts_share, receiver == 2 ? 0.2 : 0, 1e-6);
+    }
+}
+
 TEST(Coverage, CountsOnlyStepsThatAllRanksTracedAndExtendsThem) {
     const auto run = pipeline(40);
     const auto waits = analysed(run, [](std::uint32_t step, std::uint32_t rank) {
