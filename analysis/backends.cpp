@@ -33,7 +33,7 @@ void add_served(const std::string& call, const CallSums& all, std::vector<Served
     }
     if (native.calls > 0) {
         // The remainder also holds the wrappers' cost of each call that a tree served.
-        const bool all_were_timed = all.served[0].calls >= native.calls;
+        const bool all_were_timed = all.served[0].calls >= native.calls && all.served[0].time_s > 0;
         native.time_s =
             all_were_timed ? std::min(all.served[0].time_s, native.time_s) : native.time_s;
         rows.push_back({call, format::backend_names[0], native});
@@ -129,7 +129,7 @@ void judge_by_counts(Backends& backends) {
         backends.reason = fmt::format(
             "Trees served {} of these {}. This run does not tell whether that was faster than "
             "native MPI; `collectives auto` times both.",
-            count(by_trees), counted(all, "call"));
+            by_trees == all ? "all" : count(by_trees), counted(all, "call"));
     }
 }
 

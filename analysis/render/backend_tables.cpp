@@ -16,7 +16,9 @@ void add_trials(Report& report, std::vector<CollectiveTrial> trials) {
     Table table{"lrrrrl", {"Call", "Bytes", "Calls", "Native", "Tree", "Chosen"}};
     for (const auto& trial : trials) {
         table.rows.push_back({trial.call + (trial.order_matters ? ", floating" : ""),
-                              ">= " + count(trial.min_bytes),
+                              trial.min_bytes == trial.max_bytes
+                                  ? count(trial.max_bytes)
+                                  : count(trial.min_bytes) + " to " + count(trial.max_bytes),
                               count(trial.native_calls + trial.tree_calls),
                               duration(trial.native_s), duration(trial.tree_s), trial.chosen});
     }

@@ -98,6 +98,21 @@ def test_on_a_cluster_the_bits_repeat_and_differ_from_natives_by_round_off(short
     assert timed["reason"] in " ".join(shown.split())
 
 
+@pytest.mark.many_ranks
+def test_the_communicators_of_gamgs_coarse_levels_are_served(short_case):
+    case = short_case("cavity", 4)
+    gamg = ("solver GAMG; smoother GaussSeidel; nCellsInCoarsestLevel 20; "
+            "processorAgglomerator masterCoarsest; nMasters 2;")
+    case.append("system/fvSolution", f"solvers {{ p {{ {gamg} }} pFinal {{ {gamg} }} }}")
+    case.add_functions(TREES)
+    case.solve(wrapper=on_named_hosts("rank / 2"))
+    found = report(case.path)
+    assert checks.calls_of(found)["MPI_Comm_create_group"][0] > 0
+    calls = served(found)
+    # Trees leave a communicator of one rank alone.
+    assert calls.get(("MPI_Allreduce", "native"), 0) < calls["MPI_Allreduce", "multilevel"] / 100
+
+
 @pytest.mark.parametrize("before, after", [([TREES], []), ([], [TREES])], ids=["removed", "added"])
 def test_an_object_that_goes_or_comes_mid_run(short_case, action, before, after):
     case = short_case("cavity", 2)

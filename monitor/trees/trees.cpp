@@ -10,6 +10,7 @@
 namespace foamscope::monitor {
 namespace {
 
+using collectives::Backend;
 using collectives::Call;
 using collectives::Mode;
 
@@ -25,17 +26,40 @@ struct Routing {
     std::array<void*, wrapped_collectives.size()> natives{};
     pthread_t thread{};
     bool all_threads = false;
+    std::optional<Backend> only_tree;  ///< Empty under `auto`.
     Served before_start{};
-    Served timed{};  ///< Its counts are those since the start that have been given a time.
+    Served timed{};  ///< Under `auto`, its counts are those that have been given a time.
 } routing;
 
-// If another thread's call ends meanwhile, the time may go to that one's back-end.
+thread_local bool went_native = false;
+
+template <Call TheCall, typename... Parameters>
+int to_native(Parameters... arguments) {
+    went_native = true;
+    return reinterpret_cast<int (*)(Parameters...)>(routing.natives[number_of(TheCall)])(
+        arguments...);
+}
+
+std::optional<Backend> only_tree_of(Mode mode) {
+    if (mode == Mode::automatic) {
+        return std::nullopt;
+    }
+    return mode == Mode::binomial    ? Backend::binomial
+           : mode == Mode::two_level ? Backend::two_level
+                                     : Backend::multilevel;
+}
+
 void book_time(Call call, std::uint64_t ticks) {
-    for (const auto backend : collectives::all_backends) {
-        auto& timed = routing.timed[number_of(call)][number_of(backend)];
-        if (const auto calls = collectives::served(call, backend); calls != timed.calls) {
-            timed.calls = calls;
-            timed.ticks += std::exchange(ticks, 0);
+    auto& timed = routing.timed[number_of(call)];
+    if (routing.only_tree) {
+        timed[number_of(went_native ? Backend::native : *routing.only_tree)].ticks += ticks;
+        return;
+    }
+    // If another thread's call has ended meanwhile, the time may go to that one's tree.
+    for (const auto tree : std::span(collectives::all_backends).subspan<1>()) {
+        const auto calls = collectives::served(call, tree);
+        if (std::exchange(timed[number_of(tree)].calls, calls) != calls) {
+            timed[number_of(tree)].ticks += std::exchange(ticks, 0);
         }
     }
 }
@@ -43,13 +67,15 @@ void book_time(Call call, std::uint64_t ticks) {
 template <Call TheCall, auto& Serve, typename... Parameters>
 int detour(Parameters... arguments) {
     if (pthread_self() != routing.thread) {
-        auto* const native =
-            reinterpret_cast<decltype(&Serve)>(routing.natives[number_of(TheCall)]);
-        return (routing.all_threads ? &Serve : native)(arguments...);
+        return routing.all_threads ? Serve(arguments...) : to_native<TheCall>(arguments...);
     }
+    went_native = false;
     const auto begin = intercept::ticks();
     const int result = Serve(arguments...);
-    book_time(TheCall, intercept::elapsed(begin, intercept::ticks()));
+    // What `auto` leaves to native MPI must stay as quick. Readers take its time as the remainder.
+    if (routing.only_tree || !went_native) {
+        book_time(TheCall, intercept::elapsed(begin, intercept::ticks()));
+    }
     return result;
 }
 
@@ -68,18 +94,21 @@ std::array<void*, wrapped_collectives.size()> detours() {
 
 bool reaches(TreesReach reach, Call call) { return (reach.calls >> number_of(call) & 1U) != 0; }
 
+// A call that is out of reach keeps its PMPI function.
+template <Call TheCall, typename Function>
+void link_native(TreesReach reach, Function& native) {
+    if (reaches(reach, TheCall)) {
+        routing.natives[number_of(TheCall)] = next_of(TheCall);
+        native = &to_native<TheCall>;
+    }
+}
+
 collectives::Native natives_of(TreesReach reach) {
     collectives::Native native;
-    const auto take = [&]<typename Function>(Call call, Function& function) {
-        if (reaches(reach, call)) {
-            routing.natives[number_of(call)] = next_of(call);
-            function = reinterpret_cast<Function>(routing.natives[number_of(call)]);
-        }
-    };
-    take(Call::bcast, native.bcast);
-    take(Call::reduce, native.reduce);
-    take(Call::allreduce, native.allreduce);
-    take(Call::barrier, native.barrier);
+    link_native<Call::bcast>(reach, native.bcast);
+    link_native<Call::reduce>(reach, native.reduce);
+    link_native<Call::allreduce>(reach, native.allreduce);
+    link_native<Call::barrier>(reach, native.barrier);
     return native;
 }
 
@@ -125,6 +154,7 @@ public:
             return refusal;
         }
         mode_ = mode;
+        routing.only_tree = only_tree_of(mode);
         routing.thread = pthread_self();
         routing.all_threads = reach.all_threads;
         for (const auto call : collectives::all_calls) {

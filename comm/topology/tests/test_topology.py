@@ -32,8 +32,8 @@ def test_levels_from_bindings_hosts_and_switches(tmp_path):
     assert plain[0][5] == "host host host host host - machine machine".split()
     assert switched[0][0] == [*plain[0][0][:6], "switch", "switch 2"]
     assert switched[0] == [list(column) for column in zip(*switched[0])]
-    for (levels, (warning,)), says in zip(refused, ["node2", "bad.conf:2", "absent.conf"],
-                                          strict=True):
+    causes = ["node2", "bad.conf, line 2", "absent.conf"]
+    for (levels, (warning,)), says in zip(refused, causes, strict=True):
         assert levels == plain[0] and says in warning
 
 
