@@ -101,7 +101,7 @@ def test_on_a_cluster_the_bits_repeat_and_differ_from_natives_by_round_off(short
 @pytest.mark.many_ranks
 def test_the_communicators_of_gamgs_coarse_levels_are_served(short_case):
     case = short_case("cavity", 4)
-    gamg = ("solver GAMG; smoother GaussSeidel; nCellsInCoarsestLevel 20; "
+    gamg = ("solver GAMG; smoother GaussSeidel; nCellsInCoarsestLevel 4; "
             "processorAgglomerator masterCoarsest; nMasters 2;")
     case.append("system/fvSolution", f"solvers {{ p {{ {gamg} }} pFinal {{ {gamg} }} }}")
     case.add_functions(TREES)

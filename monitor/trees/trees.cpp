@@ -27,6 +27,7 @@ struct Routing {
     pthread_t thread{};
     bool all_threads = false;
     std::optional<Backend> only_tree;  ///< Empty under `auto`.
+    std::array<bool, wrapped_collectives.size()> is_timed{};
     Served before_start{};
     Served timed{};  ///< Under `auto`, its counts are those that have been given a time.
 } routing;
@@ -69,12 +70,15 @@ int detour(Parameters... arguments) {
     if (pthread_self() != routing.thread) {
         return routing.all_threads ? Serve(arguments...) : to_native<TheCall>(arguments...);
     }
+    // What `auto` leaves to native MPI must stay as quick, so the clock is read only once a tree
+    // has served this call. Readers take native MPI's time as the remainder.
+    bool& is_timed = routing.is_timed[number_of(TheCall)];
     went_native = false;
-    const auto begin = intercept::ticks();
+    const auto begin = is_timed ? intercept::ticks() : 0;
     const int result = Serve(arguments...);
-    // What `auto` leaves to native MPI must stay as quick. Readers take its time as the remainder.
     if (routing.only_tree || !went_native) {
-        book_time(TheCall, intercept::elapsed(begin, intercept::ticks()));
+        book_time(TheCall, is_timed ? intercept::elapsed(begin, intercept::ticks()) : 0);
+        is_timed = true;
     }
     return result;
 }
@@ -155,6 +159,7 @@ public:
         }
         mode_ = mode;
         routing.only_tree = only_tree_of(mode);
+        routing.is_timed.fill(mode != Mode::automatic);
         routing.thread = pthread_self();
         routing.all_threads = reach.all_threads;
         for (const auto call : collectives::all_calls) {
