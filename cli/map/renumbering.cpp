@@ -70,6 +70,10 @@ Output Renumbering::write(const mapping::Placement& placement, Notes& notes) con
                                      "recorded run: the numbers fit its placement."
                                    : "The numbers fit a launcher that fills host after host, core "
                                      "after core.");
+    if (std::filesystem::absolute(path).string().find_first_of(" \t\n'\"") != std::string::npos) {
+        notes.emplace_back(
+            "OpenFOAM refuses a path with a space or a quote, so move the new case.");
+    }
     note_times(case_, notes);
     return output;
 }

@@ -83,6 +83,11 @@ Trials try_strategies(const Search& search, const mapping::Graph& traffic, const
     Trials trials{mapping::quality_of(traffic, target.machine, target.present),
                   trial_of(*search.strategy),
                   {}};
+    if (only_swaps && trials.chosen.quality.load_balance < 0.98 * trials.present.load_balance) {
+        notes.emplace_back(
+            "Renumbering keeps each slot's number of ranks, and here it leaves their loads less "
+            "even. A launcher's file can balance them.");
+    }
     if (!search.compares) {
         return trials;
     }

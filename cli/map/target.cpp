@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "analysis/render/words.h"
 #include "cli/map/shapes.h"
 #include "cli/map/values.h"
 #include "mapping/read/read.h"
-#include "mapping/strategies/strategies.h"
 
 namespace foamscope::cli::map {
 namespace {
@@ -131,6 +131,19 @@ void set_distances(mapping::Machine& machine, const MachineOptions& options) {
     }
 }
 
+// A launcher fills the hosts in the order given, even where switches bring others together.
+mapping::Placement filled_in_order(const mapping::Graph& traffic, const mapping::Machine& machine) {
+    std::vector<std::uint32_t> slots(machine.size());
+    std::iota(slots.begin(), slots.end(), 0U);
+    std::ranges::stable_sort(slots, {}, [&](auto slot) { return machine.slots[slot].host; });
+    mapping::Placement placement(traffic.size());
+    const std::uint64_t used = std::min(traffic.size(), machine.size());
+    for (std::uint32_t rank = 0; rank < traffic.size(); ++rank) {
+        placement[rank] = slots[rank * used / traffic.size()];
+    }
+    return placement;
+}
+
 std::vector<std::string> sources_of(const MachineOptions& options, bool uses_capture) {
     std::vector<std::string> sources(uses_capture ? 1 : 0, "the capture");
     const auto add = [&](const char* lead, const Typed& value) {
@@ -188,7 +201,7 @@ Target read_target(const MachineOptions& options, const Input& input, Notes& not
     if (options.distances) {
         set_distances(target.machine, options);
     }
-    target.present = present ? *present : mapping::place_linear({input.traffic, target.machine});
+    target.present = present ? *present : filled_in_order(input.traffic, target.machine);
     if (present) {
         target.job = recorded.job();
         target.job->machine = target.machine;

@@ -135,10 +135,13 @@ Document document_of(const Outcome& outcome) {
     const auto add = [&document](auto part) { document.parts.emplace_back(std::move(part)); };
     add(Paragraph{traffic_text(outcome)});
     add(Paragraph{machine_text(target)});
-    add(Paragraph{target.job ? "Present: as in the capture" : "Present: linear, slot after slot"});
+    add(Paragraph{target.job ? "Present: as in the capture" : "Present: linear, host after host"});
     add(Paragraph{fmt::format("Proposed: by {} with seed {}, found in {}", trials.chosen.strategy,
                               search.seed, analysis::duration(trials.chosen.time_s))});
     add(quality_table(outcome));
+    if (input.unit == Unit::time) {
+        add(Paragraph{input.basis, Tone::faint});
+    }
     if (search.compares) {
         add(Heading{"Strategies"});
         add(comparison_table(outcome));

@@ -137,6 +137,8 @@ def test_unequal_hosts_under_switches(folder):
     assert result["cost"] == cost_of(
         seats(result), lambda a, b: 2 if a[0] == b[0] else 30 if (a[0] in "ac") == (b[0] in "ac")
         else 400)
+    assert [leaves[slot][0] for slot in result["present"]["placement"]] == \
+        list("a" * 12 + "b" * 8 + "c" * 4)
     assert not (folder / result["files"][0]).exists()
 
 

@@ -6,6 +6,7 @@ Alltest runs this on Open MPI and on MPICH.
 import os
 import re
 import shlex
+from collections import Counter
 
 import pytest
 
@@ -46,11 +47,13 @@ def test_each_rank_lands_where_the_printed_command_sends_it(tmp_path):
         'exec taskset -c $cpu "$@"\n')
     program = ["foamscope", "run", "-o", "captures", "--", "./pairs"]
     with cluster("2,2") as hosts:
-        hosts.run(["mpirun", "-n", "4", "sh", "bind", *program], tmp_path)
+        hosts.run(["mpirun", "-n", "4", "sh", "bind", *program], tmp_path, timeout_s=40)
         before = report(tmp_path / "captures")["ranks"]
         sent = mapped(tmp_path, "captures")["ranks"]
         command, = commands_in(printed(tmp_path, "captures", "-o", "it's here", "--", *program))
-        hosts.run(["sh", "-c", command], tmp_path)
+        # The command must find its hosts without the cluster's own hostfile.
+        hosts.run(["env", "-u", "OMPI_MCA_orte_default_hostfile", "sh", "-c", command], tmp_path,
+                  timeout_s=40)
     after = report(tmp_path / "captures")["ranks"]
 
     assert [rank["host"] for rank in before] == ["node0", "node0", "node1", "node1"]
@@ -99,6 +102,11 @@ def bound_by(folder, script, task):
 ])
 def test_open_mpi(folder, launcher, hosts, flags):
     result, words, _ = launch(folder, launcher, *MACHINE, "--hostfile", hosts)
+    if launcher == "openmpi5":
+        flags = "--hostfile foamScope.rankfile.hosts " + flags
+        counts = Counter(host for host, _ in seats(result))
+        assert lines_in(folder, "foamScope.rankfile.hosts") == [
+            f"{host} slots={count}" for host, count in counts.items()]
     assert words == ["mpirun", "-n", "12", *flags.split()]
     assert lines_in(folder, "foamScope.rankfile") == [
         f"rank {rank}={host} slot={core}" for rank, (host, core) in enumerate(seats(result))]
@@ -109,20 +117,26 @@ def test_a_shape_gives_open_mpi_relative_hosts(folder):
     assert lines_in(folder, "foamScope.rankfile") == [
         f"rank {rank}=+n{slot // 4} slot={slot % 4}"
         for rank, slot in enumerate(result["placement"])]
+    printed(folder, *MACHINE, "--launcher", "openmpi4", "-o", "one")
+    assert all("=localhost " in line for line in lines_in(folder, "one"))
 
 
-@pytest.mark.parametrize("side, nodes", [(2, "n[1-1]"), (4, "n[1-4]"), (8, "n[1-16]")])
-def test_hydra(folder, side, nodes):
-    save_graph(folder / "grid", side * side, shuffled_grid(side, side))
-    _, words, sent = launch(folder, "hydra", *MACHINE, "--nodes", nodes)
-    flags = dict(zip(words[1::2], words[2::2]))
-    hosts = []
-    for line in lines_in(folder, flags["-f"]):
+def test_hydra(folder):
+    result, words, sent = launch(folder, "hydra", *MACHINE, "--hostfile", "uneven")
+    assert words == ["mpirun", "-n", "12", "-f", "foamScope.machinefile"]
+    names, ranks = [], []
+    for line in lines_in(folder, words[-1]):
         name, count, binding = re.fullmatch(r"(\w+):(\d+) binding=user:(\S+)", line).groups()
-        hosts.append([(name, cpus_in(cpus.replace("+", ","))) for cpus in binding.split(",")])
-        assert len(hosts[-1]) == int(count)
-    assert ("-rankmap" in flags) == (len(hosts) > 1)
-    assert [hosts[int(line)].pop(0) for line in flags.get("-rankmap", "0,0,0,0").split(",")] == sent
+        assert len(binding.split(",")) == int(count)
+        names.append(name)
+        ranks += [(name, cpus_in(cpus.replace("+", ","))) for cpus in binding.split(",")]
+    assert ranks == sent
+    # Hydra joins such lines, and then refuses their two bindings.
+    assert all(one != other for one, other in zip(names, names[1:]))
+    assert any("shared memory" in note for note in result["notes"])
+    in_order = mapped(folder, *MACHINE, "--hostfile", "uneven", "--launcher", "hydra",
+                      "--strategy", "linear")
+    assert not any("shared memory" in note for note in in_order["notes"])
 
 
 def test_slurm(folder):

@@ -1,9 +1,10 @@
-// `-bind-to user:` is one list for all hosts, but each line of a host file may have its own.
-// A host that comes twice in that file counts as two, so each stands once, and -rankmap says
-// which rank goes to which.
+// Hydra deals ranks to the lines of a host file in order. `-bind-to user:` is one list for all
+// hosts, but each line may have its own.
+//
+// -rankmap would let each host stand once, but up to MPICH 4.3.2 the processes are numbered as if
+// it were not given, and MPI_Init then fails.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "mapping/launchers/launchers.h"
@@ -12,13 +13,13 @@
 namespace foamscope::mapping {
 namespace {
 
-std::string hydra_line(const Job& job, const std::vector<std::uint32_t>& ranks, bool binds) {
+std::string hydra_line(const Job& job, std::uint32_t first, std::uint32_t end, bool binds) {
     constexpr std::size_t longest_line = 16 * 1024 - 2;
-    const auto& name = job.host_name(job.slot_of(ranks[0]).host);
-    auto line = fmt::format("{}:{}", name, ranks.size());
-    for (std::size_t index = 0; binds && index < ranks.size(); ++index) {
-        line += index == 0 ? " binding=user:" : ",";
-        line += joined_numbers(job.slot_of(ranks[index]).cpus, '+');
+    const auto& name = job.host_name(job.slot_of(first).host);
+    auto line = fmt::format("{}:{}", name, end - first);
+    for (auto rank = first; binds && rank < end; ++rank) {
+        line += rank == first ? " binding=user:" : ",";
+        line += joined_numbers(job.slot_of(rank).cpus, '+');
     }
     if (line.size() > longest_line) {
         throw std::runtime_error("the bindings of " + name +
@@ -27,44 +28,31 @@ std::string hydra_line(const Job& job, const std::vector<std::uint32_t>& ranks, 
     return line + "\n";
 }
 
-void add_rankmap(const Job& job, const std::string& rankmap, Launch& launch) {
-    constexpr std::size_t longest_shown = 64;
-    constexpr std::size_t longest_argument = 128 * 1024 - 1;  // Linux's.
-    if (rankmap.size() > longest_argument) {
-        throw std::runtime_error("the ranks are too many for Hydra's -rankmap; use --renumber");
-    }
-    if (rankmap.size() <= longest_shown) {
-        launch.command += " -rankmap " + rankmap;
-    } else {
-        launch.files.push_back({job.file + ".rankmap", rankmap + "\n"});
-        launch.command += " -rankmap \"$(cat " + shell_word(launch.files.back().path) + ")\"";
-    }
-    launch.notes.emplace_back(
-        "-rankmap needs the Hydra of MPICH 4.1 or later. With another, use --renumber.");
-}
-
 }  // namespace
 
 Launch launch_hydra(const Job& job) {
     const bool binds = job.knows_cpus();
     std::string text;
-    std::vector<std::uint32_t> lines(job.ranks());
-    std::uint32_t line = 0;
-    for (const auto& ranks : job.ranks_by_host()) {
-        text += hydra_line(job, ranks, binds);
-        for (const auto rank : ranks) {
-            lines[rank] = line;
+    std::size_t lines = 0;
+    for (std::uint32_t first = 0, end = 1; first < job.ranks(); ++end) {
+        if (end == job.ranks() || job.slot_of(end).host != job.slot_of(first).host) {
+            text += hydra_line(job, first, end, binds);
+            first = end;
+            ++lines;
         }
-        ++line;
     }
     Launch launch{{{job.file, text}},
                   fmt::format("mpirun -n {} -f {}", job.ranks(), shell_word(job.file)),
                   {}};
-    if (!std::ranges::is_sorted(lines)) {
-        add_rankmap(job, joined_numbers(lines, ','), launch);
-    }
+    // -bind-to would start again from the first core on each of a host's lines.
     if (!binds) {
-        launch.command += " -bind-to core";
+        launch.notes.emplace_back("The ranks are not bound to cores; for that, give --hwloc.");
+    }
+    if (lines > job.ranks_by_host().size()) {
+        launch.notes.emplace_back(
+            "MPICH takes each line of this file for a host of its own, so ranks on two lines of "
+            "one host lose its shared memory. That may cost what the placement saves: prefer "
+            "--renumber.");
     }
     return launch;
 }

@@ -49,6 +49,10 @@ Launch launch_slurm(const Job& job) {
                   fmt::format("SLURM_HOSTFILE={} srun --ntasks={} --distribution=arbitrary",
                               shell_word(job.file), job.ranks()),
                   {}};
+    if (text.find('.') != std::string::npos) {
+        launch.notes.emplace_back(
+            "If Slurm knows the hosts without their domain, give its names with --nodes.");
+    }
     add_slurm_binding(job, launch);
     return launch;
 }
