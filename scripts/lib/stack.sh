@@ -71,8 +71,8 @@ activate_stack() {
     export PATH=$build_dir/bin:$PATH
     export LD_LIBRARY_PATH=$build_dir/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     export PV_PLUGIN_PATH=$build_dir/lib/paraview${PV_PLUGIN_PATH:+:$PV_PLUGIN_PATH}
-    # For #include <foamscope/scope.h>.
-    export CPLUS_INCLUDE_PATH=$root/monitor/probes/include${CPLUS_INCLUDE_PATH:+:$CPLUS_INCLUDE_PATH}
+    # For #include <foamscope/scope.h> and <foamscope/particles.h>.
+    export CPLUS_INCLUDE_PATH=$root/monitor/probes/include:$root/comm/particles/include${CPLUS_INCLUDE_PATH:+:$CPLUS_INCLUDE_PATH}
     # OpenFOAM looks in $WM_PROJECT_SITE/etc for the dictionary behind "#includeFunc foamScope".
     export WM_PROJECT_SITE=${WM_PROJECT_SITE:-$root/monitor/openfoam}
 }

@@ -1,0 +1,3 @@
+add_executable(particle_speed particle_speed.cpp)
+target_link_libraries(particle_speed PRIVATE foamscope_particles)
+foamscope_test_output(particle_speed)
