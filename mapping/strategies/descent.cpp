@@ -55,7 +55,7 @@ void keep_fewest(std::vector<Child>& children, std::int64_t load) {
 
 // The levels above may have given a group more or less than its share.
 void scale_to(std::vector<Child>& children, std::int64_t load) {
-    std::int64_t room = 0;
+    std::int64_t room = 1;
     for (const auto& child : children) {
         room += child.limit;
     }
@@ -83,6 +83,7 @@ Placement descend(const Problem& problem, const Shares& shares, const Splitter& 
             parts = splitter({piece, limits, level, random, threads});
         }
         std::vector<Assignment> below;
+        below.reserve(children.size());
         auto members = members_of(parts, children.size());
         for (std::size_t part = 0; part < members.size(); ++part) {
             below.push_back({ranks_of(piece, std::move(members[part])), children[part].first_slot});

@@ -95,7 +95,7 @@ double usual_loss(const Seating& seating, const Proposer& proposer, Random& rand
 
 }  // namespace
 
-Placement improve_by_swaps(const Problem& problem, const Shares& shares, Placement start,
+Placement improve_by_swaps(const Problem& problem, const Shares& shares, const Placement& start,
                            double sweeps, double heat, Random random) {
     Seating seating(problem, shares, start);
     const Proposer proposer(problem, shares, seating);
