@@ -13,8 +13,8 @@ def survey(folder, ranks, wrapper, files, env):
     run([*mpirun(ranks), *wrapper, built("testing/where_ranks"), *files], folder, env=env)
     texts = [(folder / f"where.{rank}").read_text().splitlines() for rank in range(ranks)]
     surveys = [[line.split("|") for line in lines] for lines in zip(*texts)]
-    return [([levels.split(",")[:-1] for levels, _ in rows], [warning for _, warning in rows if warning])
-            for rows in surveys]
+    return [([levels.split(",")[:-1] for levels, _ in rows],
+             [warning for _, warning in rows if warning]) for rows in surveys]
 
 
 def test_levels_from_bindings_hosts_and_switches(tmp_path):
