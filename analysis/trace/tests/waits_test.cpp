@@ -153,7 +153,8 @@ TEST(Replay, TakesOutTheTransferBetweenHostsAndNoOther) {
     const auto run = pipeline_over_link(millisecond, 800);
     const auto waits = analysed(run).value();
     // The four messages between hosts also lose the 200 us that any other call keeps.
-    const auto saved_ns = run.end_ns() - pipeline_over_link(0, 0).end_ns() + 4 * 200 * microsecond;
+    const auto saved_ns =
+        run.end_ns() - pipeline_over_link(0, 0).end_ns() + 4 * (200 * microsecond);
     EXPECT_NEAR(waits.between_hosts_share * seconds(run.end_ns()), seconds(saved_ns), 2e-5);
     EXPECT_NEAR(waits.prices.value().message_s, 1.2e-3, 1e-6);
     EXPECT_NEAR(waits.prices.value().byte_s, 800e-9, 1e-9);
