@@ -24,11 +24,11 @@ void Downflow::pass(Bytes payload, std::size_t index) {
     }
     // The farthest first, since it has the longest way.
     std::uint32_t readers = 0;
-    for (auto child = route_.children.rbegin(); child != route_.children.rend(); ++child) {
-        if (child->seat) {
+    for (auto left = route_.children.size(); left > 0; --left) {
+        if (const auto& child = route_.children[left - 1]; child.seat) {
             ++readers;
         } else {
-            out_.send(piece, child->address);
+            out_.send(piece, child.address);
         }
     }
     if (readers > 0) {

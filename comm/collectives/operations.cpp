@@ -130,7 +130,7 @@ private:
 }  // namespace
 
 int run_natively(const Native& native, const Operation& operation, MPI_Comm comm) {
-    const auto& [call, send, receive, elements, op, root, commutes] = operation;
+    auto [call, send, receive, elements, op, root, commutes] = operation;
     switch (call) {
     case Call::bcast:
         return native.bcast(receive, elements.count, elements.type, root, comm);

@@ -86,7 +86,7 @@ def print_auto(rows: Rows) -> None:
 
 
 def automatic(options: argparse.Namespace) -> None:
-    print(f"auto after its trial, over {options.rounds} interleaved rounds: median and range")
+    print(f"auto after its first trial, over {options.rounds} interleaved rounds: median and range")
     if options.on_cluster:
         print(f"EMULATED: hosts {HOSTS['unequal']}, links of {RATES_MBIT} Mbit/s")
         with cluster(HOSTS["unequal"], *RATES_MBIT) as hosts:

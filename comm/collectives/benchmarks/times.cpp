@@ -79,6 +79,9 @@ public:
             warm_up();
             time_rounds(rounds);
         }
+        for (const auto& trial : trials()) {  // A later trial may have changed the first choice.
+            json_ << R"(, "chosen": ")" << name_of(trial.chosen) << '"';
+        }
         json_ << R"(, "tree_calls": )" << tree_calls() << "}";
         return json_.str();
     }
@@ -106,8 +109,7 @@ private:
                 workload_.run(through_trees, first_root_ + root);
             }
             const auto trial = trials().front();
-            json_ << R"(, "chosen": ")" << name_of(trial.chosen) << R"(", "trial_s": )"
-                  << static_cast<double>(trial.cost_ns) * 1e-9;
+            json_ << R"(, "trial_s": )" << static_cast<double>(trial.cost_ns) * 1e-9;
         }
     }
 

@@ -107,7 +107,7 @@ void every_root_and_size() {
     constexpr std::array counts{1, 60, 61, 0, segment, segment + 1, 3 * segment + 7};
     const auto check_all = [&](MPI_Comm comm, Backend backend) {
         for (int root = 0; root < size_of(comm); ++root) {
-            const auto pick = static_cast<std::size_t>(root + size_of(comm));
+            const auto pick = static_cast<unsigned>(root + size_of(comm));
             compare_rooted(comm, root, counts[pick % 3], backend);
             compare_rooted(comm, root, counts[3 + pick % 4], backend);
         }
