@@ -11,6 +11,7 @@ namespace {
 std::vector<std::string> decomposing_commands(const mapping::DecomposedCase& old,
                                               const std::string& flags) {
     std::vector<std::string> commands;
+    commands.reserve(old.regions.size() + 1);
     // -allRegions would need constant/regionProperties, which not every such case has.
     for (const auto& cells : old.regions) {
         commands.push_back(
