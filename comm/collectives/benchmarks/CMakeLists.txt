@@ -1,3 +1,7 @@
 add_executable(collective_times times.cpp)
 target_link_libraries(collective_times PRIVATE foamscope_collectives foamscope_topology ${CMAKE_DL_LIBS})
 foamscope_test_output(collective_times)
+
+# simulation.py builds it for SimGrid. This keeps it under the compiler's and the linter's eyes.
+add_library(collectives_simulated OBJECT simulated.cpp)
+target_link_libraries(collectives_simulated PRIVATE foamscope_collectives)
