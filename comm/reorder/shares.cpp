@@ -27,7 +27,7 @@ std::optional<Neighbours> neighbours_of(std::int64_t degree, const int* ranks, c
         return std::nullopt;
     }
     Neighbours list{{ranks, ranks + degree}, is_weighted};
-    if (is_weighted) {
+    if (is_weighted && weights != nullptr) {
         list.weights.assign(weights, weights + degree);
     }
     return list;

@@ -38,7 +38,9 @@ private:
     template <typename Value>
     void pass(Value& value) {
         if constexpr (std::is_integral_v<Value>) {
-            auto word = static_cast<int>(value);
+            // A letter is widened without its sign.
+            using Plain = std::conditional_t<std::is_same_v<Value, char>, unsigned char, Value>;
+            auto word = static_cast<int>(static_cast<Plain>(value));
             move_(word);
             value = static_cast<Value>(word);
         } else if constexpr (std::is_same_v<Value, double>) {
