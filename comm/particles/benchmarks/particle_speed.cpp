@@ -149,8 +149,8 @@ int main(int argc, char** argv) try {
                                       {"migrate all", Pattern::migrate, 1}}) {
             measure<Ion>({operation, particles, rank}, rounds);
         }
-        measure<Laden<8>>({{"send 52 of 64 B", Pattern::send}, particles, rank}, rounds);
-        measure<Laden<360>>({{"send 52 of 416 B", Pattern::send}, particles, rank}, rounds);
+        measure<Laden<8>>({{"send 60 of 72 B", Pattern::send}, particles, rank}, rounds);
+        measure<Laden<360>>({{"send 60 of 424 B", Pattern::send}, particles, rank}, rounds);
     }
     MPI_Finalize();
 } catch (const std::exception& error) {

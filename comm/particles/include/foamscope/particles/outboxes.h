@@ -45,20 +45,24 @@ public:
         strays_ = 0;
         // In locals, because the compiler must assume that storing a particle changes members.
         const auto own = own_rank_;
-        const auto ranks = cursors_.size();
-        Cursor* const cursors = cursors_.data();
         auto ask = std::move(destination);
+        auto open_rank = own;
+        Cursor open;
         T* const end = first + count;
         T* next = first;
         T* kept = first;
         try {
             for (; next != end; ++next) {
                 const auto rank = static_cast<std::size_t>(ask(std::as_const(*next)));
-                if (rank != own &&
-                    ((rank < ranks && cursors[rank].has_room()) || make_room(rank))) {
-                    *cursors[rank].next++ = std::move(*next);
-                } else {
+                if (rank != own && (rank != open_rank || !open.has_room())) {
+                    cursors_[open_rank] = open;
+                    open_rank = has_room(rank) || make_room(rank) ? rank : own;
+                    open = cursors_[open_rank];
+                }
+                if (rank == own || rank != open_rank) {
                     move_up(*kept++, *next);
+                } else {
+                    *open.next++ = std::move(*next);
                 }
             }
             if (strays_ > 0) {
@@ -70,6 +74,7 @@ public:
                 move_up(*kept++, *next);
             }
         }
+        cursors_[open_rank] = open;
         return static_cast<std::size_t>(kept - first);
     }
 
@@ -89,6 +94,10 @@ private:
 
     [[nodiscard]] std::size_t count_in(const Box& box) const {
         return static_cast<std::size_t>(cursors_[box.rank].next - box.places.data());
+    }
+
+    [[nodiscard]] bool has_room(std::size_t rank) const {
+        return rank < cursors_.size() && cursors_[rank].has_room();
     }
 
     static void move_up(T& to, T& from) {
