@@ -44,7 +44,7 @@ struct Way {
 };
 
 template <typename Particle>
-Way<Particle> way_of(const char* name, const Task& task, auto exchange) {
+Way<Particle> way_of(const char* name, const Task& task, const auto& exchange) {
     return {name, [task, exchange](std::vector<Particle>& ions, int step) {
                 const int rank = task.rank;
                 if (task.operation.pattern == Pattern::migrate) {

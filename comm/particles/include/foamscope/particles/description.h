@@ -68,6 +68,7 @@ inline constexpr bool is_row = Row<T>::size > 0;
 
 template <typename T>
 auto* elements_of(T& row) {
+    // NOLINTNEXTLINE(readability-redundant-typename): C++17 needs it.
     using Element = typename Row<std::remove_const_t<T>>::element;
     return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const Element, Element>*>(&row);
 }
