@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <cstring>
 #include <optional>
-#include <string_view>
+#include <string>
 
 #include "plasma.h"
 
@@ -27,7 +27,7 @@ struct Settings {
     int ions = 200'000;
 };
 
-std::optional<Settings> read_settings(const std::vector<std::string_view>& words) {
+std::optional<Settings> read_settings(const std::vector<std::string>& words) {
     Settings settings;
     bool is_good = words.empty() || words[0] == "auto";
     for (const auto method : {Method::automatic, Method::datatype, Method::pack, Method::bytes}) {

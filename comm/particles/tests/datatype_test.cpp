@@ -42,15 +42,34 @@ TEST(Datatype, ServesPlainMpiCallsAndTouchesNothingElse) {
                               sample<Grain>(3, true), Grain{}}));
 }
 
-// The portable form is big-endian, so it shows that each member has its own type.
+// The predefined types that MPI says a type is made of.
+void collect_leaves(MPI_Datatype type, std::vector<MPI_Datatype>& leaves, bool is_copy = false) {
+    std::array<int, 4> counts{};
+    auto& [integers, addresses, types, combiner] = counts;
+    MPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
+    if (combiner == MPI_COMBINER_NAMED) {
+        leaves.push_back(type);
+        return;
+    }
+    std::array<int, 16> lengths{};
+    std::array<MPI_Aint, 16> offsets{};
+    std::vector<MPI_Datatype> parts(static_cast<std::size_t>(types));
+    MPI_Type_get_contents(type, integers, addresses, types, lengths.data(), offsets.data(),
+                          parts.data());
+    for (MPI_Datatype part : parts) {
+        collect_leaves(part, leaves, true);
+    }
+    if (is_copy) {
+        MPI_Type_free(&type);
+    }
+}
+
 TEST(Datatype, KnowsEachMembersType) {
-    const Datatype<Vertex> type;
-    const Vertex vertex{1, {2, -2}, 'x'};
-    std::array<unsigned char, 21> bytes{};
-    MPI_Aint used = 0;
-    MPI_Pack_external("external32", &vertex, 1, type.get(), bytes.data(), bytes.size(), &used);
-    EXPECT_THAT(bytes, testing::ElementsAre(0x3F, 0x80, 0, 0, 0x40, 0, 0, 0, 0, 0, 0, 0, 0xC0, 0, 0,
-                                            0, 0, 0, 0, 0, 'x'));
+    std::vector<MPI_Datatype> leaves;
+    collect_leaves(Datatype<Grain>().get(), leaves);
+    EXPECT_EQ(leaves,
+              (std::vector<MPI_Datatype>{MPI_BYTE, MPI_LONG, MPI_UNSIGNED_CHAR, MPI_FLOAT,
+                                         MPI_DOUBLE, MPI_CHAR, MPI_SHORT, MPI_C_BOOL, MPI_FLOAT}));
 }
 
 TEST(Datatype, IsFreedOnceByItsLastOwner) {
