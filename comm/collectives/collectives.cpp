@@ -31,7 +31,7 @@ std::uint64_t bytes_of(int count, const KnownType& type) {
         return false;
     }
     --choice.calls_left;
-    ledger::count(size_class, Backend::native);
+    ledger::count(size_class, communicator.reach, Backend::native);
     return true;
 }
 
@@ -103,25 +103,10 @@ bool is_supported(Operation& operation, const Communicator& communicator) {
     return elements.bytes <= segment_bytes * static_cast<std::size_t>(elements.count);
 }
 
-bool has_group(Communicator& communicator) {
-    if (!communicator.group) {
-        communicator.group = Group::make(job->world, communicator.handle);
-        if (!communicator.group) {
-            communicator.stay_native();
-        }
-    }
-    return !communicator.is_native;
-}
-
-int serve_natively(SizeClass size_class, const Operation& operation, MPI_Comm comm) {
-    ledger::count(size_class, Backend::native);
-    return run_natively(next, operation, comm);
-}
-
 int serve_as_chosen(Operation& operation, MPI_Comm comm) {
     auto& communicator = registry::find(comm, job->first_choices);
     if (!is_supported(operation, communicator)) {
-        return serve_natively({operation.call, false, 0}, operation, comm);
+        return serve_by(communicator, {operation.call, false, 0}, Backend::native, operation);
     }
     const bool is_reduction = operation.op != MPI_OP_NULL;
     const auto& type = predefined.type(operation.elements.type);
@@ -131,22 +116,14 @@ int serve_as_chosen(Operation& operation, MPI_Comm comm) {
     auto& choice = communicator.choices[size_class.index()];
     if (choice.calls_left > 0) {
         --choice.calls_left;
-    } else if (job->world.mode == Mode::automatic) {
-        if ((is_reduction && size_class.max_bytes() > max_timed_reduction_bytes) ||
-            !has_group(communicator)) {
-            return serve_natively(size_class, operation, comm);
-        }
-        ledger::count(size_class, Backend::native);
-        return run_trial_round(communicator, size_class, next, operation);
+    } else if (job->world.mode == Mode::automatic &&
+               !(size_class.order_matters() && size_class.max_bytes() > max_rehearsed_bytes)) {
+        return serve_in_trial(communicator, size_class, operation);
     }
-    if (choice.backend == Backend::native || !has_group(communicator) ||
-        !(operation.commutes ||
-          communicator.group->tree(choice.backend).hierarchy.is_in_rank_order)) {
-        return serve_natively(size_class, operation, comm);
-    }
-    ledger::count(size_class, choice.backend);
-    run_on_tree(*communicator.group, choice.backend, operation);
-    return MPI_SUCCESS;
+    const bool has_tree =
+        choice.backend != Backend::native && communicator.has_group(job->world) &&
+        (operation.commutes || communicator.group->tree(choice.backend).hierarchy.is_in_rank_order);
+    return serve_by(communicator, size_class, has_tree ? choice.backend : Backend::native, operation);
 }
 
 [[gnu::noinline]] int serve(Call call, const void* send, void* receive, int count,

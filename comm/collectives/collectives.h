@@ -25,6 +25,9 @@ struct Settings {
     Native native = {};
     /// For SimGrid, which sees neither shared memory nor the time spent polling: use neither.
     bool is_simulated = false;
+    /// `auto` starts a round of a trial only if all of them then cost at most this much of the time
+    /// since start().
+    unsigned trial_percent = 2;
 };
 
 /// Collective on MPI_COMM_WORLD, while no thread is in one of the four calls. `placement` has a
@@ -50,6 +53,9 @@ int barrier(MPI_Comm comm);
 /// This rank's calls from start() to now, or to stop(). Safe on any thread.
 std::uint64_t served(Call call, Backend backend) noexcept;
 
+/// The tree that last served a call of this thread.
+inline thread_local Backend last_tree = Backend::native;
+
 /// What `auto` measured for one call and size class. Times are the slowest rank's, for one call.
 struct Trial {
     Call call = Call::bcast;
@@ -65,13 +71,13 @@ struct Trial {
     std::uint64_t native_ns = 0;
     std::uint64_t tree_ns = 0;
     std::uint64_t cost_ns = 0;  ///< What the timing added to this rank's calls, in all.
-    /// This rank's calls of the class, on any communicator.
+    /// This rank's calls of the class, on communicators of all ranks, or else on those of fewer.
     std::uint64_t native_calls = 0;
     std::uint64_t tree_calls = 0;
 };
 
-/// For each class that was timed, the latest trial on this rank's largest communicator. There are
-/// fewer than 200. Safe on any thread, and after stop().
+/// For each class that was timed, the latest trial on this rank's largest communicator, or the
+/// latest there in which a tree was chosen. There are fewer than 200. Safe on any thread, and after stop().
 std::vector<Trial> trials();
 
 }  // namespace foamscope::collectives

@@ -40,6 +40,9 @@ Communicator* add(MPI_Comm comm, const Choices& first_choices) {
     check(PMPI_Comm_test_inter(comm, &is_inter));
     check(PMPI_Comm_rank(comm, &made->rank));
     check(PMPI_Comm_size(comm, &made->size));
+    int world_size = 0;
+    check(PMPI_Comm_size(MPI_COMM_WORLD, &world_size));
+    made->reach = made->size == world_size ? ledger::Reach::world : ledger::Reach::part;
     if (is_inter != 0 || made->size == 1) {
         made->stay_native();
     }

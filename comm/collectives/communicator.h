@@ -7,6 +7,7 @@
 
 #include "comm/collectives/contest.h"
 #include "comm/collectives/group.h"
+#include "comm/collectives/ledger.h"
 #include "comm/collectives/predefined.h"
 
 namespace foamscope::collectives {
@@ -15,12 +16,17 @@ namespace foamscope::collectives {
 struct Choice {
     std::uint32_t calls_left = 0;  ///< Then `auto` makes a round of a trial.
     Backend backend = Backend::native;
+    std::uint8_t refusals = 0;  ///< The rounds of this trial that a rank could not afford.
 };
 using Choices = std::array<Choice, SizeClass::count>;
 
 struct OpenTrial {
-    Contest contest;
-    std::uint64_t cost_ns = 0;
+    std::optional<Contest> contest;
+    std::uint64_t round_cost_ns = 0;  ///< Of the last round. The rest is of the present one.
+    std::size_t turn = Contest::native;  ///< Native MPI goes first.
+    Contest::Times times{};
+    std::uint64_t bytes = 0;
+    std::uint64_t overhead_ns = 0;
 };
 
 /// Made with no communication. MPI allows only one collective call on it at a time, so it needs
@@ -31,7 +37,19 @@ struct Communicator {
         choices.fill({UINT32_MAX, Backend::native});
     }
 
+    /// Collective. Sets the group up if need be, and stays native if that fails.
+    bool has_group(const World& world) {
+        if (!group) {
+            group = Group::make(world, handle);
+        }
+        if (!group) {
+            stay_native();
+        }
+        return !is_native;
+    }
+
     MPI_Comm handle = MPI_COMM_NULL;
+    ledger::Reach reach = ledger::Reach::part;
     int rank = 0;
     int size = 0;
     bool is_native = false;  ///< For good.

@@ -14,11 +14,20 @@ std::uint32_t calls_for_size(SizeClass size_class, std::uint64_t most) {
 
 }  // namespace
 
-std::uint32_t calls_before_trial(SizeClass size_class, bool has_several_hosts) {
-    // Between hosts a tree may repay its trial in a few calls. A trial whose choice is never
-    // taken repays nothing.
-    const bool is_promising = has_several_hosts && !size_class.order_matters();
-    return is_promising ? calls_for_size(size_class, 64) : 32 * calls_for_size(size_class, 8);
+bool is_rehearsed(SizeClass size_class) {
+    return repeats_in_round(size_class) > 1 || size_class.order_matters();
+}
+
+std::uint32_t calls_before_trial(SizeClass size_class) {
+    // The first round's cost is not known, but it makes three times its repeats in extra calls.
+    // Without those, the calls need only outweigh a few barriers.
+    return is_rehearsed(size_class)
+               ? 192 * repeats_in_round(size_class)
+               : static_cast<std::uint32_t>(1 + (std::uint64_t{1} << 20U) / size_class.max_bytes());
+}
+
+std::uint32_t calls_after_refusal(SizeClass size_class, std::uint32_t refusals) {
+    return calls_before_trial(size_class) * (1 + refusals) / 4 + 1;
 }
 
 std::uint32_t repeats_in_round(SizeClass size_class) { return calls_for_size(size_class, 16); }

@@ -9,8 +9,12 @@
 
 namespace foamscope::collectives {
 
+/// Whether it is timed on extra calls: it is too short to time once, or a tree may not serve it.
+bool is_rehearsed(SizeClass size_class);
 /// The calls that stay native before the first trial, so that a rare class pays nothing.
-std::uint32_t calls_before_trial(SizeClass size_class, bool has_several_hosts);
+std::uint32_t calls_before_trial(SizeClass size_class);
+/// The calls until a round that could not be afforded is proposed again.
+std::uint32_t calls_after_refusal(SizeClass size_class, std::uint32_t refusals);
 /// How often a round repeats the call on each back-end. Short calls are too noisy one by one.
 std::uint32_t repeats_in_round(SizeClass size_class);
 /// The calls for which a choice holds. Trials then take well under 1% of the class's time.

@@ -10,14 +10,14 @@ constexpr std::size_t first_partial = 2 * window;
 
 }  // namespace
 
-void Downflow::pass(Bytes payload, std::size_t index) {
+void Downflow::pass(Bytes payload, std::size_t index, std::size_t vacant) {
     const auto piece = cut_.piece(payload, index);
     const auto number = first_number_ + index;
     if (const auto& parent = route_.parent; parent && parent->seat) {
         group_.outboxes().read(*parent->seat, Way::down, number, piece.size(),
                                [&](ConstBytes data) { std::ranges::copy(data, piece.begin()); });
     } else if (parent) {
-        while (in_.started() < cut_.segments && !in_.is_full()) {
+        while (in_.started() < std::min(cut_.segments, vacant) && !in_.is_full()) {
             in_.receive(cut_.piece(payload, in_.started()), group_.incoming(*parent));
         }
         in_.finish_oldest();

@@ -55,7 +55,8 @@ public:
     using Flow::Flow;
 
     /// Gets a segment of `payload` from the parent, if there is one, and passes it on. In order.
-    void pass(Bytes payload, std::size_t index);
+    /// Only the first `vacant` segments may be received into.
+    void pass(Bytes payload, std::size_t index, std::size_t vacant = SIZE_MAX);
 };
 
 class Upflow : public Flow {

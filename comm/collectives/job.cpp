@@ -10,14 +10,10 @@ namespace foamscope::collectives {
 namespace {
 
 Choices first_choices_of(const World& world) {
-    const auto host_of = [&](std::uint32_t slot) { return world.machine.slots[slot].host; };
-    const bool has_several_hosts = std::ranges::any_of(world.placement, [&](std::uint32_t slot) {
-        return host_of(slot) != host_of(world.placement.front());
-    });
     Choices choices;
     for (unsigned index = 0; index < SizeClass::count; ++index) {
         choices[index] = world.mode == Mode::automatic
-                             ? Choice{calls_before_trial(SizeClass(index), has_several_hosts)}
+                             ? Choice{calls_before_trial(SizeClass(index))}
                              : Choice{UINT32_MAX, backend_of(world.mode)};
     }
     return choices;
@@ -35,6 +31,8 @@ std::unique_ptr<Job> prepare_job(const Settings& settings, const mapping::Machin
     auto made = std::make_unique<Job>();
     made->world = {{MPI_COMM_NULL, settings.is_simulated}, machine, placement, settings.mode};
     made->first_choices = first_choices_of(made->world);
+    made->start_ns = now_ns();
+    made->trial_percent = settings.trial_percent;
     predefined.load();
     registry::open();
     return made;

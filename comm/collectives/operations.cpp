@@ -108,7 +108,8 @@ private:
                 up.pass(combine_, own_.bytes(), result_.bytes(), index);
             }
             if (index >= lead) {
-                down.pass(result_.bytes(), index - lead);
+                // In place, the later segments still hold our own operands.
+                down.pass(result_.bytes(), index - lead, index + 1);
             }
         }
         up.finish();

@@ -6,13 +6,12 @@
 
 namespace foamscope::collectives {
 
-/// A reduction is timed on buffers of our own, so a larger one stays native.
-inline constexpr std::size_t max_timed_reduction_bytes = std::size_t{64} << 20U;
+/// A floating-point reduction is timed on buffers of our own, so a larger one is not timed.
+inline constexpr std::size_t max_rehearsed_bytes = std::size_t{64} << 20U;
 
-/// Collective. Times the call on each candidate, and has `native` serve it. After the trial's last
-/// round, sets the communicator's choice. It must have a group, and a reduction's type must be
-/// predefined. Returns native's code; throws as run_on_tree does.
-int run_trial_round(Communicator& communicator, SizeClass size_class, const Native& native,
-                    const Operation& operation);
+/// Collective. Serves and counts the call, and takes its class's trial a step further if all ranks
+/// can afford that. After the last round, sets the communicator's choice. A reduction's type must
+/// be predefined. Returns native's code; throws as run_on_tree does.
+int serve_in_trial(Communicator& communicator, SizeClass size_class, const Operation& operation);
 
 }  // namespace foamscope::collectives

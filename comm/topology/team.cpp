@@ -49,10 +49,12 @@ void Team::gather(std::span<const int> mine, Lists& all) const {
     std::vector<int> offsets;
     each([&] {
         count = checked_count(mine.size());
-        counts.resize(leads() ? static_cast<std::size_t>(size_) : 0);
+        counts.resize(static_cast<std::size_t>(size_));
     });
-    PMPI_Gather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, comm_);
+    // Open MPI 4.1's `han` gives wrong data from MPI_Gather under a cyclic placement.
+    PMPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, comm_);
     each([&] {
+        counts.resize(leads() ? counts.size() : 0);
         all = {};
         std::size_t total = 0;
         for (const int items : counts) {

@@ -26,10 +26,10 @@ struct Routing {
     std::array<void*, wrapped_collectives.size()> natives{};
     pthread_t thread{};
     bool all_threads = false;
-    std::optional<Backend> only_tree;  ///< Empty under `auto`.
+    bool times_native = false;
     std::array<bool, wrapped_collectives.size()> is_timed{};
     Served before_start{};
-    Served timed{};  ///< Under `auto`, its counts are those that have been given a time.
+    Served timed{};
 } routing;
 
 thread_local bool went_native = false;
@@ -39,30 +39,6 @@ int to_native(Parameters... arguments) {
     went_native = true;
     return reinterpret_cast<int (*)(Parameters...)>(routing.natives[number_of(TheCall)])(
         arguments...);
-}
-
-std::optional<Backend> only_tree_of(Mode mode) {
-    if (mode == Mode::automatic) {
-        return std::nullopt;
-    }
-    return mode == Mode::binomial    ? Backend::binomial
-           : mode == Mode::two_level ? Backend::two_level
-                                     : Backend::multilevel;
-}
-
-void book_time(Call call, std::uint64_t ticks) {
-    auto& timed = routing.timed[number_of(call)];
-    if (routing.only_tree) {
-        timed[number_of(went_native ? Backend::native : *routing.only_tree)].ticks += ticks;
-        return;
-    }
-    // If another thread's call has ended meanwhile, the time may go to that one's tree.
-    for (const auto tree : std::span(collectives::all_backends).subspan<1>()) {
-        const auto calls = collectives::served(call, tree);
-        if (std::exchange(timed[number_of(tree)].calls, calls) != calls) {
-            timed[number_of(tree)].ticks += std::exchange(ticks, 0);
-        }
-    }
 }
 
 template <Call TheCall, auto& Serve, typename... Parameters>
@@ -76,8 +52,10 @@ int detour(Parameters... arguments) {
     went_native = false;
     const auto begin = is_timed ? intercept::ticks() : 0;
     const int result = Serve(arguments...);
-    if (routing.only_tree || !went_native) {
-        book_time(TheCall, is_timed ? intercept::elapsed(begin, intercept::ticks()) : 0);
+    if (routing.times_native || !went_native) {
+        const auto backend = went_native ? Backend::native : collectives::last_tree;
+        routing.timed[number_of(TheCall)][number_of(backend)].ticks +=
+            is_timed ? intercept::elapsed(begin, intercept::ticks()) : 0;
         is_timed = true;
     }
     return result;
@@ -158,8 +136,8 @@ public:
             return refusal;
         }
         mode_ = mode;
-        routing.only_tree = only_tree_of(mode);
-        routing.is_timed.fill(mode != Mode::automatic);
+        routing.times_native = mode != Mode::automatic;
+        routing.is_timed.fill(routing.times_native);
         routing.thread = pthread_self();
         routing.all_threads = reach.all_threads;
         for (const auto call : collectives::all_calls) {
