@@ -123,7 +123,8 @@ int serve_as_chosen(Operation& operation, MPI_Comm comm) {
     const bool has_tree =
         choice.backend != Backend::native && communicator.has_group(job->world) &&
         (operation.commutes || communicator.group->tree(choice.backend).hierarchy.is_in_rank_order);
-    return serve_by(communicator, size_class, has_tree ? choice.backend : Backend::native, operation);
+    return serve_by(communicator, size_class, has_tree ? choice.backend : Backend::native,
+                    operation);
 }
 
 [[gnu::noinline]] int serve(Call call, const void* send, void* receive, int count,

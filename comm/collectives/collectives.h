@@ -77,7 +77,8 @@ struct Trial {
 };
 
 /// For each class that was timed, the latest trial on this rank's largest communicator, or the
-/// latest there in which a tree was chosen. There are fewer than 200. Safe on any thread, and after stop().
+/// latest there in which a tree was chosen. There are fewer than 200. Safe on any thread, and after
+/// stop().
 std::vector<Trial> trials();
 
 }  // namespace foamscope::collectives

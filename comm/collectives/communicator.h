@@ -22,7 +22,7 @@ using Choices = std::array<Choice, SizeClass::count>;
 
 struct OpenTrial {
     std::optional<Contest> contest;
-    std::uint64_t round_cost_ns = 0;  ///< Of the last round. The rest is of the present one.
+    std::uint64_t round_cost_ns = 0;     ///< Of the last round. The rest is of the present one.
     std::size_t turn = Contest::native;  ///< Native MPI goes first.
     Contest::Times times{};
     std::uint64_t bytes = 0;

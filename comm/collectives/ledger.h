@@ -17,7 +17,8 @@ inline std::array<std::array<Counts, 2>, SizeClass::count> counts{};
 inline bool has_threads = false;
 
 inline void count(SizeClass size_class, Reach reach, Backend backend) {
-    auto& counter = counts[size_class.index()][static_cast<std::size_t>(reach)][static_cast<std::size_t>(backend)];
+    auto& counter = counts[size_class.index()][static_cast<std::size_t>(reach)]
+                          [static_cast<std::size_t>(backend)];
     // A locked addition would be a tenth of the quickest native call.
     if (has_threads) [[unlikely]] {
         counter.fetch_add(1, std::memory_order_relaxed);

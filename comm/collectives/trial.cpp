@@ -43,16 +43,17 @@ void conclude(Communicator& communicator, SizeClass size_class) {
     const auto chosen = is_free && contest.tree_wins() ? best : Backend::native;
     communicator.choices[size_class.index()] = {
         is_free ? calls_between_trials(size_class) : UINT32_MAX, chosen};
-    ledger::add_trial(size_class, communicator.reach, {.call = size_class.call(),
-                                   .min_bytes = size_class.min_bytes(),
-                                   .max_bytes = size_class.max_bytes(),
-                                   .order_matters = size_class.order_matters(),
-                                   .ranks = static_cast<std::uint32_t>(communicator.size),
-                                   .chosen = chosen,
-                                   .best_tree = best,
-                                   .tree_is_faster = contest.tree_wins(),
-                                   .native_ns = contest.median_ns(Contest::native) / repeats,
-                                   .tree_ns = contest.median_ns(contest.best_tree()) / repeats});
+    ledger::add_trial(size_class, communicator.reach,
+                      {.call = size_class.call(),
+                       .min_bytes = size_class.min_bytes(),
+                       .max_bytes = size_class.max_bytes(),
+                       .order_matters = size_class.order_matters(),
+                       .ranks = static_cast<std::uint32_t>(communicator.size),
+                       .chosen = chosen,
+                       .best_tree = best,
+                       .tree_is_faster = contest.tree_wins(),
+                       .native_ns = contest.median_ns(Contest::native) / repeats,
+                       .tree_ns = contest.median_ns(contest.best_tree()) / repeats});
 }
 
 // One call's part in a trial.
@@ -105,7 +106,7 @@ private:
         if (!on_all_ranks(is_ready(), communicator_.handle)) {
             // To ask costs a reduction too, so it is done ever less often.
             choice.calls_left = calls_after_refusal(class_, choice.refusals);
-            choice.refusals += choice.refusals < UINT8_MAX ? 1 : 0;
+            choice.refusals = static_cast<std::uint8_t>(std::min(choice.refusals + 1, UINT8_MAX));
             return false;
         }
         // The wait for late ranks is over, and was no cost of ours.
@@ -135,8 +136,8 @@ private:
         auto& times = open_->times;
         for (auto tree = next_tree(0); tree != Contest::native; tree = next_tree(tree + 1)) {
             times[tree] = handicap_ns * repeats + time_calls(group.comm(), repeats, [&] {
-                run_on_tree(group, group.trees()[tree].backend, stand_in_);
-            });
+                              run_on_tree(group, group.trees()[tree].backend, stand_in_);
+                          });
         }
         times[Contest::native] = time_calls(
             group.comm(), repeats, [&] { check(run_natively({}, stand_in_, group.comm())); });

@@ -90,12 +90,22 @@ def test_on_a_cluster_the_bits_repeat_and_differ_from_natives_by_round_off(short
 
     native = report(cases["off"].path)["collectives"]
     assert native["verdict"] == "would_help" and native["transfer_s"] > 0
-    timed = report(cases["auto"].path)["collectives"]
-    sums = [trial for trial in timed["trials"] if trial["order_matters"]]
-    assert sums and all(trial["chosen"] == "native" and trial["tree_s"] > 0 for trial in sums)
-    assert timed["verdict"] in ("helped", "would_help", "did_not_help")
-    shown = run(["foamscope", "report", "--role", "hpc", cases["auto"].path], base.path).stdout
-    assert timed["reason"] in " ".join(shown.split())
+
+
+@pytest.mark.many_ranks
+def test_auto_finds_the_tree_that_crosses_a_slow_link_less_and_says_that_it_helped(tmp_path):
+    with cluster("2,2", rate_mbit=100) as hosts:
+        hosts.run([*mpirun(4), "--map-by", "node", "foamscope", "run", "--collectives", "auto",
+                   "-o", tmp_path, "--", built("testing/collective_loop"), "bcast:524288", "50"],
+                  tmp_path)
+    found = report(tmp_path)["collectives"]
+    (trial,) = found["trials"]
+    assert trial["chosen"] != "native" and trial["native_calls"] + trial["tree_calls"] == 50
+    (row,) = [row for row in found["served"] if row["backend"] == trial["chosen"]]
+    assert row["calls"] == 4 * trial["tree_calls"] and row["time_s"] > 0
+    assert found["verdict"] == "helped"
+    shown = run(["foamscope", "report", "--role", "hpc", tmp_path], tmp_path).stdout
+    assert found["reason"] in " ".join(shown.split())
 
 
 @pytest.mark.many_ranks

@@ -19,6 +19,8 @@ RATES_MBIT = (800, 200)
 PLACEMENTS = {"cyclic": "node", "block": "slot"}
 HAN = ["--mca", "coll_han_priority", "100"]
 SMALL_SUM = "sum:8x200"
+LOOP_CALLS = {"barrier:0": 500_000, "bcast:8": 1_000_000, "reduce:8": 1_000_000, "sum:8": 500_000,
+              "bcast:65536": 20_000, "bcast:1048576": 2000, "sum:1048576": 500}
 
 Rows = list[dict[str, Any]]
 
@@ -101,6 +103,24 @@ def automatic(options: argparse.Namespace) -> None:
     print_auto(times(run, mpirun(options.ranks), options.rounds, "auto", workloads))
 
 
+def whole_runs(options: argparse.Namespace) -> None:
+    def seconds(mode: str, workload: str, calls: int) -> float:
+        loop: list[Argument] = [built("testing/collective_loop"), workload, str(calls)]
+        return float(run([*mpirun(2), "foamscope", "run", "--collectives", mode, "--", *loop],
+                         Path(scratch)).stdout)
+
+    print(f"auto over off, with all trials, in {options.rounds} interleaved pairs of whole runs")
+    with tempfile.TemporaryDirectory() as scratch:
+        for workload in options.workloads:
+            calls = max(1, int(LOOP_CALLS[workload] * options.length))
+            found: dict[str, list[float]] = {"off": [], "auto": []}
+            for turn in range(options.rounds):
+                for mode in sorted(found, reverse=turn % 2 == 0):
+                    found[mode].append(seconds(mode, workload, calls))
+            print(f"  {workload:14} {calls:7} calls in {median(found['off']) * 1e3:7.2f} ms   "
+                  f"{ratios(found['auto'], found['off'])}", flush=True)
+
+
 def simulated(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         simulation.measure(Path(scratch), options.sites, options.placements)
@@ -125,6 +145,12 @@ def main() -> None:
     part.add_argument("--ranks", type=int, default=2, help="on this host")
     part.add_argument("--on-cluster", action="store_true")
     part.set_defaults(action=automatic)
+
+    part = parts.add_parser("runs", help="whole runs under foamscope run, with auto and without")
+    part.add_argument("--rounds", type=int, default=9)
+    part.add_argument("--length", type=float, default=1, help="1 gives about 0.2 s for each")
+    part.add_argument("--workloads", nargs="+", choices=list(LOOP_CALLS), default=list(LOOP_CALLS))
+    part.set_defaults(action=whole_runs)
 
     part = parts.add_parser("simulated", help="the three trees under SimGrid")
     part.add_argument("--sites", type=int, default=4, help="of 256 ranks each")

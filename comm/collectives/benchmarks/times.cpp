@@ -2,7 +2,8 @@
 //
 // Times each workload under each mode, on ranks that share this machine's clock. The mode "off" is
 // MPI itself, and under "auto" MPI itself is timed by turns as well. A round takes each root in
-// turn. Rank 0 prints a line of JSON for each. $TEST_CLUSTER/topology.conf gives the sites.
+// turn. The first trial is hurried, and left out of the times.
+// Rank 0 prints a line of JSON for each. $TEST_CLUSTER/topology.conf gives the sites.
 #include <dlfcn.h>
 #include <execinfo.h>
 
@@ -172,7 +173,8 @@ void measure_all(const std::vector<std::string>& arguments) {
         std::istringstream modes(arguments[1]);
         for (std::string name; std::getline(modes, name, ',');) {
             const auto mode = mode_named(name).value();
-            if (const auto reason = start({mode}, machine, placement); !reason.empty()) {
+            if (const auto reason = start({.mode = mode, .trial_percent = 100}, machine, placement);
+                !reason.empty()) {
                 throw std::runtime_error(reason);
             }
             const auto line =

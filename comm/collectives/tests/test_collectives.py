@@ -10,7 +10,7 @@ from harness.programs import ROOT, built, mpirun, run
 
 HEADER = (ROOT / "comm/collectives/tests/program/checks.h").read_text()
 CHECKS = [name for name in re.findall(r"^void (\w+)\(\);", HEADER, re.MULTILINE)
-          if name != "other_worlds"]
+          if name not in ("other_worlds", "threads")]
 MIB = 1 << 20
 
 
@@ -23,12 +23,13 @@ def passed(command, *names, runner=run):
 
 def test_two_ranks_get_what_native_mpi_gives():
     passed(mpirun(2), *CHECKS)
+    passed(mpirun(2), "threads")  # Alone, since it asks MPI for another thread level.
 
 
 @pytest.mark.many_ranks
 def test_up_to_sixteen_ranks_get_what_native_mpi_gives_and_the_same_bits_in_each_run():
     first = passed(mpirun(16), *(name for name in CHECKS if name != "many_communicators"))
-    second = passed(mpirun(16), "same_bits")
+    second = passed(mpirun(16), "same_bits", "threads")
     assert re.search("digest .*", first)[0] == re.search("digest .*", second)[0]
 
 

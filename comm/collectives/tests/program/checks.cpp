@@ -17,7 +17,7 @@ std::uint64_t noise_state = 0;
 
 }  // namespace
 
-std::string start(Mode mode, Placing placing, const trees::Native& native) {
+std::string start(Mode mode, Placing placing, const trees::Native& native, unsigned trial_percent) {
     namespace mapping = foamscope::mapping;
     const auto ranks = static_cast<std::uint32_t>(size_of());
     std::vector<std::uint32_t> sizes{5, 1, 3, 2, 1, 4};
@@ -41,7 +41,8 @@ std::string start(Mode mode, Placing placing, const trees::Native& native) {
     std::iota(placement.begin(), placement.end(), 0U);
     std::ranges::stable_sort(placement, {}, [&](std::uint32_t slot) { return turns[slot]; });
     placement.resize(ranks);
-    return trees::start({mode, native}, mapping::machine_of(hosts, switches), placement);
+    return trees::start({.mode = mode, .native = native, .trial_percent = trial_percent},
+                        mapping::machine_of(hosts, switches), placement);
 }
 
 void expect(bool holds, std::source_location where) {
@@ -119,6 +120,7 @@ int main(int argc, char** argv) {
                          CHECK(wrong_arguments),
                          CHECK(failed_starts),
                          CHECK(automatic_choice),
+                         CHECK(automatic_budget),
                          CHECK(automatic_sums)};
     const std::vector<std::string_view> wanted(argv + 1, argv + argc);
     const auto is_wanted = [&](std::string_view name) {

@@ -21,7 +21,8 @@ using trees::Mode;
 enum class Placing : std::uint8_t { cyclic, block, one_host, one_each };
 
 /// Hosts of unequal sizes, with sockets, under switches and sites.
-std::string start(Mode mode, Placing placing, const trees::Native& native = {});
+std::string start(Mode mode, Placing placing, const trees::Native& native = {},
+                  unsigned trial_percent = 1'000'000);
 
 void expect(bool holds, std::source_location where = std::source_location::current());
 
@@ -67,6 +68,7 @@ void wrong_arguments();
 void failed_starts();
 
 void automatic_choice();
+void automatic_budget();
 void automatic_sums();
 
 }  // namespace checks
