@@ -102,7 +102,15 @@ Seating seat_on(const std::vector<Core>& cores, const Profile& profile,
     Seating seating{.seats = {}, .is_bound = lists_by_choice.rbegin()->first == 1};
     std::vector<std::size_t> taken(cores.size());
     for (const auto& [choice, list] : lists_by_choice) {
-        const auto allowed = allowed_cores(cores, list);
+        auto allowed = allowed_cores(cores, list);
+        // The system spreads unbound ranks, and a placement must not crowd them into one socket.
+        if (const auto count = ranks_by_cpus[list].size();
+            ranks_by_cpus.size() == 1 && count < allowed.size()) {
+            for (std::size_t index = 0; index < count; ++index) {
+                allowed[index] = allowed[index * allowed.size() / count];
+            }
+            allowed.resize(count);
+        }
         for (const auto rank : ranks_by_cpus[list]) {
             const auto core = std::ranges::min(allowed, {}, [&](auto each) { return taken[each]; });
             seating.is_crowded |= ++taken[core] > cores[core].cpus.size();
@@ -173,7 +181,8 @@ Job job_of(const Profile& profile, const mapping::Switches& switches, JobDetail 
             static_cast<std::uint32_t>(number_fact(rank.facts, "world_rank").value_or(number)));
     }
     note(job, unknown, "the layout of the cores is not known, so all are taken to be equally near");
-    note(job, unbound, "ranks were not bound to cores, and are taken to have filled them in order");
+    note(job, unbound,
+         "ranks were not bound to cores, and are taken to have spread over them in order");
     note(job, crowded, "ranks shared cores, and each keeps a slot on one");
     return job;
 }

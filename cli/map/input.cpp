@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "analysis/placement/traffic.h"
@@ -99,22 +100,29 @@ mapping::Graph read_graph_file(const TrafficOptions& options) {
     return mapping::read_graph(*options.graph, format);
 }
 
+// Subdomains that share faces exchange messages in every step.
+bool shows_todays_neighbours(const Input& input) try {
+    const auto& profile = input.run->profile;
+    if (!mapping::has_decomposition(input.case_path, profile.rank_count)) {
+        return false;
+    }
+    const auto faces = mapping::read_decomposed_case(input.case_path);
+    const auto sent = analysis::traffic_of(*input.run, analysis::Weight::messages).graph;
+    return faces.size() != sent.size() || sent.edge_count() == 0 ||
+           std::ranges::all_of(faces.edges(), [&](const mapping::Edge& edge) {
+               return !profile.ranks.contains(edge.from) ||
+                      std::ranges::binary_search(sent.arcs(edge.from), edge.to, {},
+                                                 &mapping::Arc::to);
+           });
+} catch (const std::runtime_error&) {
+    // Subdomains that cannot be read are no reason to refuse a capture.
+    return true;
+}
+
 // A capture from before the case was decomposed again says nothing of today's subdomains.
-Unit usual_unit(const Input& input, const TrafficOptions& options, Notes& notes) {
-    if (!input.run) {
-        return Unit::faces;
-    }
-    const auto ranks = input.run->profile.rank_count;
-    const bool names_case = input.case_path == options.path.value_or(".");
-    if (!names_case || !mapping::is_decomposed_case(input.case_path) ||
-        mapping::has_decomposition(input.case_path, ranks)) {
-        return Unit::bytes;
-    }
-    notes.push_back(fmt::format(
-        "The newest capture had {}, and the case is now decomposed otherwise, so the traffic is "
-        "that of the case.",
-        analysis::counted(ranks, "rank")));
-    return Unit::faces;
+bool is_outdated(const Input& input, const TrafficOptions& options) {
+    return input.run && input.case_path == options.path.value_or(".") &&
+           mapping::is_decomposed_case(input.case_path) && !shows_todays_neighbours(input);
 }
 
 void add_traffic(Input& input, const TrafficOptions& options) {
@@ -164,7 +172,14 @@ Input read_input(const TrafficOptions& options, Notes& notes) {
         const bool weighs_run = asked && asked != Unit::faces && asked != Unit::weight;
         add_run(input, options, weighs_run || selects || !is_decomposed, notes);
     }
-    input.unit = asked ? *asked : usual_unit(input, options, notes);
+    input.is_outdated = asked.value_or(Unit::faces) == Unit::faces && is_outdated(input, options);
+    if (input.is_outdated) {
+        notes.push_back(fmt::format(
+            "The newest capture had {}, and the case is now decomposed otherwise, so the traffic "
+            "is that of the case.",
+            analysis::counted(input.run->profile.rank_count, "rank")));
+    }
+    input.unit = asked.value_or(input.run && !input.is_outdated ? Unit::bytes : Unit::faces);
     add_traffic(input, options);
     return input;
 }

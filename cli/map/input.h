@@ -21,10 +21,11 @@ struct Input {
     /// There may be one even if the traffic is not its own.
     std::optional<analysis::Diagnosis> run;
     std::filesystem::path case_path;  ///< Empty if no case is known.
+    bool is_outdated = false;         ///< The case was decomposed again after the run.
 
     /// Whether the run had the ranks that are being placed.
     [[nodiscard]] bool is_recorded() const {
-        return run && run->profile.rank_count == traffic.size();
+        return run && !is_outdated && run->profile.rank_count == traffic.size();
     }
 };
 

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <fstream>
+#include <iterator>
+
 #include "mapping/launchers/shell.h"
 #include "mapping/renumber/new_case.h"
 
@@ -24,6 +28,34 @@ std::vector<std::string> decomposing_commands(const mapping::DecomposedCase& old
         commands.push_back("decomposePar" + flags + " -allRegions");
     }
     return commands;
+}
+
+// With counts, since launchers read bare names each in their own way.
+std::string host_words(const MachineOptions& options, const Target& target) {
+    const auto& machine = target.machine;
+    if (target.job || machine.hosts.empty()) {
+        return options.hostfile ? " -hostfile " + mapping::shell_word(*options.hostfile) : "";
+    }
+    std::vector<std::uint32_t> ranks(machine.hosts.size());
+    for (const auto slot : target.present) {
+        ++ranks[machine.slots[slot].host];
+    }
+    std::string list;
+    for (std::size_t host = 0; host < ranks.size(); ++host) {
+        if (ranks[host] > 0) {
+            list +=
+                fmt::format("{}{}:{}", list.empty() ? "" : ",", machine.hosts[host], ranks[host]);
+        }
+    }
+    return " -host " + mapping::shell_word(list);
+}
+
+bool has_reference_cell(const mapping::DecomposedCase& old) {
+    return std::ranges::any_of(old.regions, [&](const auto& cells) {
+        std::ifstream file(old.path / "system" / cells.region / "fvSolution");
+        const std::istream_iterator<std::string> words(file);
+        return std::any_of(words, {}, [](const auto& word) { return word.ends_with("RefCell"); });
+    });
 }
 
 void note_times(const mapping::DecomposedCase& old, Notes& notes) {
@@ -60,13 +92,15 @@ Output Renumbering::write(const mapping::Placement& placement, Notes& notes) con
 
     const auto path = (output.new_case.starts_with('-') ? "./" : "") + output.new_case;
     const std::string handler = case_.is_collated ? " -fileHandler collated" : "";
-    const auto& hostfile = options_.machine.hostfile;
+    auto program = program_words(options_.output, input_, path, notes);
+    // Without it, the command would solve the original case.
+    if (program.find(" -case ") == std::string::npos) {
+        program += case_words(path);
+    }
     output.commands = decomposing_commands(case_, case_words(path) + handler);
     output.commands.push_back(
-        fmt::format("mpirun -n {}{} {}{}", case_.subdomains,
-                    hostfile ? " -hostfile " + mapping::shell_word(*hostfile) : "",
-                    program_words(options_.output, input_, path, notes),
-                    options_.output.program.empty() ? handler : ""));
+        fmt::format("mpirun -n {}{} {}{}", case_.subdomains, host_words(options_.machine, target_),
+                    program, program.find(" -fileHandler ") == std::string::npos ? handler : ""));
     notes.emplace_back(target_.job ? "Start the new case with the launcher, hosts and flags of the "
                                      "recorded run: the numbers fit its placement."
                                    : "The numbers fit a launcher that fills host after host, core "
@@ -76,6 +110,11 @@ Output Renumbering::write(const mapping::Placement& placement, Notes& notes) con
             "OpenFOAM refuses a path with a space or a quote, so move the new case.");
     }
     note_times(case_, notes);
+    if (output.new_numbers[0] != 0 && has_reference_cell(case_)) {
+        notes.emplace_back(
+            "fvSolution has a reference cell, such as pRefCell. That is a cell of rank 0, which "
+            "now has another subdomain, so results may change. pRefPoint stays in its place.");
+    }
     return output;
 }
 

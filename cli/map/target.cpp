@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 #include <set>
 
 #include "analysis/render/words.h"
 #include "cli/map/shapes.h"
 #include "cli/map/values.h"
 #include "mapping/read/read.h"
+#include "mapping/strategies/strategies.h"
 
 namespace foamscope::cli::map {
 namespace {
@@ -131,17 +132,25 @@ void set_distances(mapping::Machine& machine, const MachineOptions& options) {
     }
 }
 
-// A launcher fills the hosts in the order given, even where switches bring others together.
-mapping::Placement filled_in_order(const mapping::Graph& traffic, const mapping::Machine& machine) {
-    std::vector<std::uint32_t> slots(machine.size());
-    std::iota(slots.begin(), slots.end(), 0U);
-    std::ranges::stable_sort(slots, {}, [&](auto slot) { return machine.slots[slot].host; });
-    mapping::Placement placement(traffic.size());
-    const std::uint64_t used = std::min(traffic.size(), machine.size());
-    for (std::uint32_t rank = 0; rank < traffic.size(); ++rank) {
-        placement[rank] = slots[rank * used / traffic.size()];
+// Hostfiles and schedulers often count hardware threads. To fill those first would leave cores
+// idle.
+mapping::Machine without_needless_sharing(const mapping::Machine& machine, std::uint32_t ranks) {
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> seen;
+    std::vector<std::uint32_t> turns;
+    turns.reserve(machine.size());
+    for (const auto& slot : machine.slots) {
+        turns.push_back(seen[{slot.host, slot.core}]++);
     }
-    return placement;
+    auto sorted = turns;
+    std::ranges::sort(sorted);
+    const auto last_turn = sorted[std::min(ranks, machine.size()) - 1];
+    std::vector<std::uint32_t> kept;
+    for (std::uint32_t slot = 0; slot < machine.size(); ++slot) {
+        if (turns[slot] <= last_turn) {
+            kept.push_back(slot);
+        }
+    }
+    return mapping::restricted(machine, kept);
 }
 
 std::vector<std::string> sources_of(const MachineOptions& options, bool uses_capture) {
@@ -196,12 +205,15 @@ Target read_target(const MachineOptions& options, const Input& input, Notes& not
         present = recorded.job().present;
     } else {
         target.machine = described_machine(options, input, recorded, switches, notes);
+        if (!target.machine.hosts.empty()) {
+            target.machine = without_needless_sharing(target.machine, input.traffic.size());
+        }
         present = input.is_recorded() ? recorded.placement_on(target.machine) : std::nullopt;
     }
     if (options.distances) {
         set_distances(target.machine, options);
     }
-    target.present = present ? *present : filled_in_order(input.traffic, target.machine);
+    target.present = present ? *present : mapping::place_linear({input.traffic, target.machine});
     if (present) {
         target.job = recorded.job();
         target.job->machine = target.machine;

@@ -16,7 +16,7 @@ constexpr double least_noticed_share = 0.01;
 Verdict unmeasured_verdict(const Input& input) {
     if (input.run) {
         return {"other-machine",
-                "It cannot be known from this capture, which had other hosts or ranks.",
+                "It cannot be known from this capture, which had other hosts or subdomains.",
                 "A lower cost saves time only if ranks wait for messages between hosts. Record a "
                 "run on this machine to find out."};
     }

@@ -277,3 +277,11 @@ def test_the_example_of_the_help_runs(folder):
     result = mapped(folder, *example)
     assert result["machine"]["slots"] == 4096
     assert all(row["strategy"] in text for row in result["compare"])
+
+
+def test_a_count_of_hardware_threads_leaves_no_core_idle(tmp_path):
+    save_graph(tmp_path / "grid", 4, shuffled_grid(2, 2))
+    save_hwloc(tmp_path / "host.xml", [[(0, 2), (1, 3)]])
+    (tmp_path / "hosts").write_text("a slots=4\nb slots=4\n")
+    result = mapped(tmp_path, "--graph", "grid", "--hostfile", "hosts", "--hwloc", "host.xml")
+    assert sorted(seats(result)) == [("a", 0), ("a", 1), ("b", 0), ("b", 1)]

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness.cases import Case
+from harness.cases import MONITOR, Case
 from harness.cluster import cluster
 from harness.placements import cube, in_blocks, written_fields
 from harness.programs import report, run
@@ -156,3 +156,34 @@ def test_a_recorded_run_is_cured_by_a_rankfile_and_by_renumbering(slabs):
     assert (by_faces["present"]["source"], by_faces["cut"][-1]) == ("capture", 2 * SIDE ** 2)
     in_blocks(slabs, SIDE, (1, 1, 4), range(4))
     assert "so the traffic is that of the case" in said(slabs.path, "--dry-run")
+
+
+def test_the_command_for_a_renumbered_case_names_it_and_its_hosts_whatever_the_program(slabs):
+    result = mapped(slabs.path, "--nodes", "a,b", "--cores", "4", "--renumber", "../new", "--",
+                    "icoFoam", "-parallel")
+    assert result["commands"][-1] == "mpirun -n 8 -host a:4,b:4 icoFoam -parallel -case ../new"
+
+
+def test_a_reference_cell_that_moves_is_warned_of(slabs):
+    slabs.append("system/fvSolution", "PISO { pRefCell 0; }")
+    results = [mapped(slabs.path, "--cores", "4", "--renumber", "../new", "--dry-run", "--seed",
+                      str(seed)) for seed in range(8)]
+    moves = [result["renumbered"]["numbers"][0] != 0 for result in results]
+    assert any(moves) and moves == ["pRefPoint" in " ".join(each["notes"]) for each in results]
+
+
+def test_a_missing_start_time_is_not_replaced_by_a_later_one(slabs):
+    (slabs.path / "0").rename(slabs.path / "500")
+    assert "no undecomposed fields" in said(slabs.path, "--cores", "4", "--renumber", "../new")
+
+
+@pytest.mark.many_ranks
+def test_a_capture_of_other_subdomains_on_as_many_ranks_promises_nothing(slabs):
+    slabs.add_functions(MONITOR)
+    slabs.solve()
+    assert mapped(slabs.path, "--dry-run")["traffic"]["by"] == "bytes"
+    for folder in slabs.path.glob("processor*"):
+        shutil.rmtree(folder)
+    in_blocks(slabs, SIDE, (1, 1, 8), list(range(8)))
+    result = mapped(slabs.path, "--dry-run")
+    assert (result["traffic"]["by"], result["present"]["source"]) == ("faces", "linear")

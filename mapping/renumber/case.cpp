@@ -33,8 +33,8 @@ Instance start_of(const fs::path& case_path, const Instances& times) {
     const auto wanted = time_of(control.start_time);
     const auto found =
         std::ranges::find_if(times, [&](const Instance& each) { return each.time == wanted; });
-    if (control.start_from == "startTime" && found != times.end()) {
-        return *found;
+    if (control.start_from == "startTime" && wanted) {
+        return found != times.end() ? *found : Instance();
     }
     return control.start_from == "latestTime" ? times.back() : times.front();
 }

@@ -33,7 +33,7 @@ struct Strategy {
 /// The default is the last.
 std::span<const Strategy> strategies();
 
-/// Slot after slot; with more ranks than slots, in blocks.
+/// Host after host, and slot after slot; with more ranks than slots, in blocks.
 Placement place_linear(const Problem& problem);
 /// Rank after rank goes to the next host, or to the next of the top groups if hosts have no names.
 Placement place_round_robin(const Problem& problem);
