@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <atomic>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -53,8 +54,8 @@ int barrier(MPI_Comm comm);
 /// This rank's calls from start() to now, or to stop(). Safe on any thread.
 std::uint64_t served(Call call, Backend backend) noexcept;
 
-/// The tree that last served a call of this thread.
-inline thread_local Backend last_tree = Backend::native;
+/// Set by each call that a tree serves, on any thread, for a monitor to read and reset.
+inline std::atomic<Backend> last_tree = Backend::native;
 
 /// What `auto` measured for one call and size class. Times are the slowest rank's, for one call.
 struct Trial {

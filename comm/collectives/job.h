@@ -32,7 +32,7 @@ inline int serve_by(Communicator& communicator, SizeClass size_class, Backend ba
     if (backend == Backend::native) {
         return run_natively(next, operation, communicator.handle);
     }
-    last_tree = backend;
+    last_tree.store(backend, std::memory_order_relaxed);
     run_on_tree(*communicator.group, backend, operation);
     return MPI_SUCCESS;
 }

@@ -24,7 +24,7 @@ void*& next_of(Call call) {
 // None of this is cleared: another thread may still be in a detour when the trees go off.
 struct Routing {
     std::array<void*, wrapped_collectives.size()> natives{};
-    pthread_t thread{};
+    void* thread = nullptr;
     bool all_threads = false;
     bool times_native = false;
     std::array<bool, wrapped_collectives.size()> is_timed{};
@@ -32,28 +32,26 @@ struct Routing {
     Served timed{};
 } routing;
 
-thread_local bool went_native = false;
-
 template <Call TheCall, typename... Parameters>
 int to_native(Parameters... arguments) {
-    went_native = true;
     return reinterpret_cast<int (*)(Parameters...)>(routing.natives[number_of(TheCall)])(
         arguments...);
 }
 
 template <Call TheCall, auto& Serve, typename... Parameters>
 int detour(Parameters... arguments) {
-    if (pthread_self() != routing.thread) {
+    if (__builtin_thread_pointer() != routing.thread) {
         return routing.all_threads ? Serve(arguments...) : to_native<TheCall>(arguments...);
     }
     // What `auto` leaves to native MPI must stay as quick, so the clock is read only once a tree
     // has served this call. Readers take native MPI's time as the remainder.
     bool& is_timed = routing.is_timed[number_of(TheCall)];
-    went_native = false;
     const auto begin = is_timed ? intercept::ticks() : 0;
     const int result = Serve(arguments...);
-    if (routing.times_native || !went_native) {
-        const auto backend = went_native ? Backend::native : collectives::last_tree;
+    // If another thread's call has ended meanwhile, the time may go to that one's tree.
+    const auto backend = collectives::last_tree.load(std::memory_order_relaxed);
+    if (routing.times_native || backend != Backend::native) {
+        collectives::last_tree.store(Backend::native, std::memory_order_relaxed);
         routing.timed[number_of(TheCall)][number_of(backend)].ticks +=
             is_timed ? intercept::elapsed(begin, intercept::ticks()) : 0;
         is_timed = true;
@@ -81,7 +79,7 @@ template <Call TheCall, typename Function>
 void link_native(TreesReach reach, Function& native) {
     if (reaches(reach, TheCall)) {
         routing.natives[number_of(TheCall)] = next_of(TheCall);
-        native = &to_native<TheCall>;
+        native = reinterpret_cast<Function>(next_of(TheCall));
     }
 }
 
@@ -138,7 +136,7 @@ public:
         mode_ = mode;
         routing.times_native = mode != Mode::automatic;
         routing.is_timed.fill(routing.times_native);
-        routing.thread = pthread_self();
+        routing.thread = __builtin_thread_pointer();
         routing.all_threads = reach.all_threads;
         for (const auto call : collectives::all_calls) {
             if (reaches(reach, call)) {
