@@ -115,12 +115,12 @@ def cluster(tmp_path_factory):
 
 
 def assert_has_the_calls_of(folder, exported):
-    """A loop of polls is traced as one call."""
+    """A loop of polls, or one that packs, is traced as one call."""
     made = checks.read_counts(folder.glob("expected.*"), "call")
     assert exported.keys() - {"run"} == made.keys()
     for name, (count, _) in made.items():
-        is_poll = re.match("MPI_(Test|Im?probe|Request_get_status)", name)
-        assert exported[name] <= count if is_poll else exported[name] == count, name
+        loops = re.match("MPI_(Test|Im?probe|Request_get_status|Pack|Unpack)", name)
+        assert exported[name] <= count if loops else exported[name] == count, name
 
 
 def sent_by(folder, rank):

@@ -120,7 +120,7 @@ def compare_costs(instances: list[Instance], work: Path, seeds: int) -> None:
             found.setdefault(family, []).append(shares)
     for family, rows in sorted(found.items(), reverse=True):
         means = " ".join(f"{geometric_mean(column):.3f}" for column in zip(*rows))
-        print(f"{family}: geometric mean {means}; worst {max(map(max, rows)):.3f}")
+        print(f"{family}: geometric mean {means}; worst {max(max(row) for row in rows):.3f}")
     print("There is one ratio for each seed. * Scotch put two ranks on a core, in every setting.")
 
 

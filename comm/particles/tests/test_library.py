@@ -29,7 +29,8 @@ MISUSES = {
 def test_every_rank_passes_the_unit_tests(tmp_path, ranks, tests):
     result = run([*mpirun(ranks), built("testing/particles_test"), f"--gtest_filter={tests}",
                   "--gtest_brief=1", "--gtest_color=no"], tmp_path)
-    passed = re.findall(r"\[  PASSED  \] (\d+) tests", result.stdout)
+    # The ranks' lines may cut into each other, between "[  PASSED  ]" and this.
+    passed = re.findall(r"(\d+) tests\.", result.stdout)
     assert len(passed) == ranks and min(map(int, passed)) >= 20
     assert "leaked" not in result.stderr  # MPICH's word for a datatype that was not freed.
 
