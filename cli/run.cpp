@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "cli/commands.h"
+#include "comm/transport/engine_kind.h"
 #include "format/location.h"
 #include "monitor/core/options.h"
 #include "monitor/preload/environment.h"
@@ -23,6 +24,7 @@ struct RunOptions {
     std::string output = format::captures_folder;
     std::array<std::string, monitor::option_table.size()> settings;
     bool reorders = false;
+    std::optional<std::string> transport;
     std::vector<std::string> command;
 };
 
@@ -78,6 +80,22 @@ bool is_statically_linked(const fs::path& program) {
     return true;
 }
 
+void pass_on_transport(std::optional<std::string> name) {
+    if (!name) {
+        unsetenv(preload::transport_variable);
+        return;
+    }
+    std::ranges::transform(*name, name->begin(), monitor::in_lower_case);
+    if (monitor::option_parsers::is_off(*name)) {
+        name = name_of(transport::Mode::native);
+    }
+    if (!transport::mode_named(*name)) {
+        throw std::runtime_error(std::string(preload::transport_flag) +
+                                 " must be auto, kmod, cma or native");
+    }
+    setenv(preload::transport_variable, name->c_str(), 1);
+}
+
 [[noreturn]] void run(RunOptions& options) {
     for (std::size_t index = 0; index < options.settings.size(); ++index) {
         const auto& option = monitor::option_table[index];
@@ -91,6 +109,7 @@ bool is_statically_linked(const fs::path& program) {
         }
         setenv(option.variable, options.settings[index].c_str(), 1);
     }
+    pass_on_transport(options.transport);
     if (options.output.empty()) {
         throw std::runtime_error("--output must name a directory");
     }
@@ -134,6 +153,11 @@ void add_run(CLI::App& app, const std::vector<std::string>& after_dashes) {
     }
     command->add_flag(preload::reorder_flag, options->reorders,
                       "Place the ranks of a virtual topology that is made with reorder=1");
+    command
+        ->add_option(preload::transport_flag, options->transport,
+                     "Copy large messages inside a host with both ranks at once: auto, kmod, cma "
+                     "or native (Open MPI 4.1)")
+        ->type_name("VALUE");
     command->add_option("program", options->command, "The program and its arguments, after --");
     command->footer(
         "The exit status is the program's.\n\n"

@@ -28,6 +28,7 @@ endfunction()
 
 # A library that is loaded into someone else's program. It exports what `exports` lists, and is
 # never unloaded: another thread may be inside a wrapper, and MPI holds one of its callbacks.
+# A third argument names the folder to install it in, if that is not lib.
 function(foamscope_guest_library name exports)
     set(script ${CMAKE_CURRENT_SOURCE_DIR}/${exports})
     target_link_options(${name} PRIVATE
@@ -37,5 +38,7 @@ function(foamscope_guest_library name exports)
     list(GET MPI_C_LIBRARIES 0 mpi_library)
     cmake_path(GET mpi_library PARENT_PATH mpi_folder)
     set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${mpi_folder})
-    install(TARGETS ${name} LIBRARY DESTINATION lib)
+    set(folders ${ARGN} lib)
+    list(GET folders 0 folder)
+    install(TARGETS ${name} LIBRARY DESTINATION ${folder})
 endfunction()

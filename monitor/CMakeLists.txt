@@ -10,9 +10,11 @@ target_link_libraries(foamscope_tree_switch
     PUBLIC foamscope_topology PRIVATE foamscope_collectives foamscope_intercept foamscope_mpi)
 
 add_library(foamscope-preload SHARED
-    preload/backends.cpp preload/exports.cpp preload/loading.cpp preload/session.cpp)
+    preload/backends.cpp preload/exports.cpp preload/loading.cpp preload/session.cpp
+    preload/transport.cpp)
 target_link_libraries(foamscope-preload
-    PRIVATE foamscope_monitor foamscope_mpi foamscope_reorder foamscope_tree_switch)
+    PRIVATE foamscope_calibration foamscope_monitor foamscope_mpi foamscope_reorder
+        foamscope_tree_switch)
 add_dependencies(foamscope-preload foamscope-mapper)
 foamscope_guest_library(foamscope-preload preload/exports.map)
 

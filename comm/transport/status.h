@@ -26,6 +26,11 @@ struct Status {
     std::array<char, 512> shortfall{};
 };
 
+inline void set_shortfall(Status& status, std::string_view sentence) {
+    status.shortfall.fill('\0');
+    sentence.copy(status.shortfall.data(), status.shortfall.size() - 1);
+}
+
 inline constexpr const char* component_file = "mca_btl_foamscope.so";
 
 /// The component exports `extern "C" Status* foamscope_transport(const char* version)`, which is

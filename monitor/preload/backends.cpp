@@ -1,10 +1,7 @@
 #include "monitor/preload/backends.h"
 
-#include <dlfcn.h>
-
 #include <atomic>
 #include <cstring>
-#include <numeric>
 
 #include "comm/intercept/mpi_hooks.h"
 #include "comm/intercept/wrapper.h"
@@ -12,6 +9,7 @@
 #include "comm/topology/survey.h"
 #include "comm/topology/team.h"
 #include "monitor/preload/environment.h"
+#include "monitor/preload/loading.h"
 #include "monitor/preload/session.h"
 
 namespace foamscope::preload {
@@ -20,15 +18,6 @@ namespace {
 using collectives::Mode;
 
 monitor::Monitor* reorderings_go_to = nullptr;
-
-// No exception may leave a rank behind the others.
-void warn_in_parts(std::initializer_list<const char*> parts) noexcept {
-    try {
-        warn(std::accumulate(parts.begin(), parts.end(), std::string()));
-    } catch (const std::bad_alloc&) {
-        // Then the warning is all that is lost.
-    }
-}
 
 void note_reordering(const reorder::Outcome& outcome) {
     // A program may make a topology in each of its steps.
@@ -71,17 +60,11 @@ void reorder_in(int (* /*of_this_type*/)(Parameters...)) {
     next = reinterpret_cast<void*>(detour);
 }
 
-std::string path_of_mapper() {
-    Dl_info library{};
-    dladdr(&reorderings_go_to, &library);
-    return std::filesystem::absolute(library.dli_fname).parent_path().parent_path() / mapper_path;
-}
-
 void start_reordering(const topology::Team& team, topology::Layout layout) {
     try {
         team.each([&] {
-            reorder::start(
-                {std::move(layout), path_of_mapper(), note_reordering, warn_of_reordering});
+            reorder::start({std::move(layout), installation_folder() / mapper_path, note_reordering,
+                            warn_of_reordering});
         });
     } catch (const topology::SharedFailure& failure) {
         if (team.leads()) {
@@ -95,16 +78,6 @@ void start_reordering(const topology::Team& team, topology::Layout layout) {
     reorder_in<Call::Dist_graph_create, reorder::dist_graph_create>(PMPI_Dist_graph_create);
     reorder_in<Call::Dist_graph_create_adjacent, reorder::dist_graph_create_adjacent>(
         PMPI_Dist_graph_create_adjacent);
-}
-
-// Open MPI lists the number of ranks of each program that it started.
-bool is_first_of_its_program() {
-    const char* sizes = std::getenv("OMPI_APP_CTX_NUM_PROCS");
-    long left = intercept::mpi_world().rank;
-    for (char* end = nullptr; left > 0 && sizes != nullptr; sizes = end == sizes ? nullptr : end) {
-        left -= std::strtol(sizes, &end, 10);
-    }
-    return left == 0;
 }
 
 struct Wishes {

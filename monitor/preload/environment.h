@@ -12,8 +12,12 @@ inline constexpr const char* launched_pid_variable = "FOAMSCOPE_LAUNCHED_PID";
 /// "1" or "0".
 inline constexpr const char* reorder_variable = "FOAMSCOPE_REORDER";
 inline constexpr const char* reorder_flag = "--reorder";
+/// A transport::Mode's name. Without it, Open MPI's settings stay as they are.
+inline constexpr const char* transport_variable = "FOAMSCOPE_TRANSPORT";
+inline constexpr const char* transport_flag = "--transport";
 
 /// From the folder that holds `lib`.
+inline constexpr const char* components_folder = "lib/foamscope-openmpi";
 inline constexpr const char* mapper_path = "libexec/foamscope-mapper";
 
 }  // namespace foamscope::preload

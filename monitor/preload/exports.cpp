@@ -5,13 +5,18 @@
 #include "comm/intercept/wrapper.h"
 #include "monitor/preload/loading.h"
 #include "monitor/preload/session.h"
+#include "monitor/preload/transport.h"
 
 namespace {
 
 template <typename Function, typename... Arguments>
 int start_mpi(const char* name, Arguments... arguments) {
     foamscope::preload::link_wrappers();
-    const int result = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name))(arguments...);
+    int result = MPI_SUCCESS;
+    {
+        const foamscope::preload::TransportSettings settings;
+        result = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name))(arguments...);
+    }
     if (result == MPI_SUCCESS) {
         foamscope::preload::begin_session();
     }

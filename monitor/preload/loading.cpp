@@ -78,6 +78,12 @@ void restart_without_us(char** argv) {
 
 }  // namespace
 
+std::filesystem::path installation_folder() {
+    Dl_info library{};
+    dladdr(reinterpret_cast<void*>(&link_wrappers), &library);
+    return std::filesystem::absolute(library.dli_fname).parent_path().parent_path();
+}
+
 void link_wrappers() {
     static bool linked = false;
     if (std::exchange(linked, true)) {

@@ -11,6 +11,7 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <numeric>
 #include <utility>
 
 #include "comm/intercept/mpi_hooks.h"
@@ -20,6 +21,7 @@
 #include "monitor/core/monitor.h"
 #include "monitor/preload/backends.h"
 #include "monitor/preload/environment.h"
+#include "monitor/preload/transport.h"
 
 namespace foamscope::preload {
 namespace {
@@ -106,6 +108,7 @@ public:
             warn(monitor_->warning());
         }
         monitor_->attempt([&] { io_.emplace(monitor::io_hooks(), monitor::is_monitored_object); });
+        start_transport(may_communicate());
         start_backends(options, *monitor_, may_communicate());
         if (may_communicate()) {
             PMPI_Barrier(MPI_COMM_WORLD);
@@ -231,6 +234,24 @@ void close_last_slice_on_abort_or_exit() {
 
 void warn(const std::string& message) {
     std::fprintf(stderr, "foamscope: warning: %s\n", message.c_str());
+}
+
+void warn_in_parts(std::initializer_list<const char*> parts) noexcept {
+    try {
+        warn(std::accumulate(parts.begin(), parts.end(), std::string()));
+    } catch (const std::bad_alloc&) {
+        // Then the warning is all that is lost.
+    }
+}
+
+// Open MPI lists the number of ranks of each program that it started.
+bool is_first_of_its_program() {
+    const char* sizes = std::getenv("OMPI_APP_CTX_NUM_PROCS");
+    long left = intercept::mpi_world().rank;
+    for (char* end = nullptr; left > 0 && sizes != nullptr; sizes = end == sizes ? nullptr : end) {
+        left -= std::strtol(sizes, &end, 10);
+    }
+    return left == 0;
 }
 
 void begin_session() noexcept {

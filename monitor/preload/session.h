@@ -15,4 +15,10 @@ bool session_has_begun() noexcept;
 
 void warn(const std::string& message);
 
+/// For collective steps, in which no exception may leave a rank behind the others.
+void warn_in_parts(std::initializer_list<const char*> parts) noexcept;
+
+/// Who warns in a job of several programs, whose ranks cannot agree on it.
+bool is_first_of_its_program();
+
 }  // namespace foamscope::preload

@@ -1,0 +1,3 @@
+add_executable(transport_times times.cpp)
+target_link_libraries(transport_times PRIVATE foamscope_mpi)
+foamscope_test_output(transport_times)

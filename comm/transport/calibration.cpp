@@ -1,0 +1,122 @@
+#include "comm/transport/calibration.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+#include <memory>
+#include <new>
+
+#include "comm/transport/thresholds.h"
+
+namespace foamscope::transport {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Sizes = ByEngine<std::uint64_t>;
+
+constexpr int least_bytes = 16 << 10;
+constexpr std::size_t size_count = 8;
+constexpr int most_bytes = least_bytes << (size_count - 1);
+// The first round faults the pages in and fills the caches of regions, and is not counted.
+constexpr std::size_t rounds = 5;
+// On a crowded host the times would mean little anyway.
+constexpr auto patience = std::chrono::milliseconds(500);
+
+void apply(Status& status, const Sizes& sizes) {
+    std::ranges::copy(sizes, status.min_bytes.begin());
+}
+
+// The two ranks that measure.
+class Pair {
+public:
+    Pair(Status& status, MPI_Comm host, int rank, char* buffers)
+        : status_(status),
+          host_(host),
+          other_(1 - rank),
+          out_(buffers),
+          in_(buffers + most_bytes) {}
+
+    // There and back, with data as fresh as a program's.
+    std::uint64_t round_trip_ns(const Sizes& sizes, int bytes) {
+        apply(status_, sizes);
+        std::memset(out_, ++filling_, static_cast<std::size_t>(bytes));
+        both(true);
+        const auto begin = Clock::now();
+        for (const int sender : {0, 1}) {
+            if (sender == other_) {
+                PMPI_Recv(in_, bytes, MPI_BYTE, other_, 0, host_, MPI_STATUS_IGNORE);
+            } else {
+                PMPI_Send(out_, bytes, MPI_BYTE, other_, 0, host_);
+            }
+        }
+        return static_cast<std::uint64_t>(std::chrono::nanoseconds(Clock::now() - begin).count());
+    }
+
+    bool both(bool holds) {
+        bool others = false;
+        PMPI_Sendrecv(&holds, 1, MPI_C_BOOL, other_, 0, &others, 1, MPI_C_BOOL, other_, 0, host_,
+                      MPI_STATUS_IGNORE);
+        return holds && others;
+    }
+
+private:
+    Status& status_;
+    MPI_Comm host_;
+    int other_;
+    char* out_;
+    char* in_;
+    unsigned char filling_ = 0;
+};
+
+// Each is the least of its rounds.
+void time_round(Pair& pair, const Sizes& usable, std::span<Timing> timings) {
+    int bytes = least_bytes;
+    for (auto& timing : timings) {
+        timing.bytes = static_cast<std::uint64_t>(bytes);
+        timing.native = std::min(timing.native, pair.round_trip_ns({never, never, never}, bytes));
+        for (std::size_t engine = 0; engine < usable.size(); ++engine) {
+            if (usable[engine] != never) {
+                Sizes only{never, never, never};
+                only[engine] = 0;
+                timing.engines[engine] =
+                    std::min(timing.engines[engine], pair.round_trip_ns(only, bytes));
+            }
+        }
+        bytes *= 2;
+    }
+}
+
+std::optional<Sizes> measure(Status& status, MPI_Comm host, int rank, const Sizes& usable) {
+    const std::unique_ptr<char[]> buffers(new (std::nothrow) char[2 * std::size_t{most_bytes}]);
+    Pair pair(status, host, rank, buffers.get());
+    const auto deadline = Clock::now() + patience;
+    std::array<Timing, size_count> timings;
+    std::size_t round = 0;
+    for (; round < rounds && pair.both(buffers && Clock::now() < deadline); ++round) {
+        if (round <= 1) {
+            timings.fill({.native = never});
+        }
+        time_round(pair, usable, timings);
+    }
+    return round > 1 ? std::optional(thresholds_from(timings)) : std::nullopt;
+}
+
+}  // namespace
+
+void calibrate(Status& status, MPI_Comm host) noexcept {
+    Sizes own{};
+    std::ranges::copy(status.min_bytes, own.begin());
+    Sizes usable{};
+    PMPI_Allreduce(own.data(), usable.data(), own.size(), MPI_UINT64_T, MPI_MAX, host);
+    if (std::ranges::count(usable, never) == std::ssize(usable)) {
+        return;
+    }
+    int rank = 0;
+    PMPI_Comm_rank(host, &rank);
+    auto measured = rank < 2 ? measure(status, host, rank, usable) : std::nullopt;
+    PMPI_Bcast(&measured, sizeof measured, MPI_BYTE, 0, host);
+    apply(status, measured.value_or(own));
+    status.is_measured = measured.has_value();
+}
+
+}  // namespace foamscope::transport
