@@ -22,7 +22,7 @@ constexpr std::size_t rounds = 5;
 // On a crowded host the times would mean little anyway.
 constexpr auto patience = std::chrono::milliseconds(500);
 
-void apply(Status& status, const Sizes& sizes) {
+void use_sizes(Status& status, const Sizes& sizes) {
     std::ranges::copy(sizes, status.min_bytes.begin());
 }
 
@@ -38,7 +38,7 @@ public:
 
     // There and back, with data as fresh as a program's.
     std::uint64_t round_trip_ns(const Sizes& sizes, int bytes) {
-        apply(status_, sizes);
+        use_sizes(status_, sizes);
         std::memset(out_, ++filling_, static_cast<std::size_t>(bytes));
         both(true);
         const auto begin = Clock::now();
@@ -115,7 +115,7 @@ void calibrate(Status& status, MPI_Comm host) noexcept {
     PMPI_Comm_rank(host, &rank);
     auto measured = rank < 2 ? measure(status, host, rank, usable) : std::nullopt;
     PMPI_Bcast(&measured, sizeof measured, MPI_BYTE, 0, host);
-    apply(status, measured.value_or(own));
+    use_sizes(status, measured.value_or(own));
     status.is_measured = measured.has_value();
 }
 

@@ -31,8 +31,8 @@ class Claims {
 public:
     /// Each chunk costs a system call, and the last one keeps the other side waiting. So chunks
     /// shrink as the ends meet.
-    static constexpr std::uint32_t min_blocks = 32;
-    static constexpr std::uint32_t max_blocks = 512;
+    static constexpr std::uint32_t min_blocks = 128;
+    static constexpr std::uint32_t max_blocks = 1024;
 
     /// What was written before this is seen by whoever claims a chunk.
     void open(std::uint32_t blocks) {
@@ -44,7 +44,7 @@ public:
     Chunk claim(End end) {
         for (auto left = left_.load(std::memory_order_acquire); left.size() > 0;) {
             const auto least = least_.load(std::memory_order_relaxed);
-            const auto size = std::min(left.size(), std::clamp(left.size() / 4, least, max_blocks));
+            const auto size = std::min(left.size(), std::clamp(left.size() / 2, least, max_blocks));
             const auto cut = end == End::front ? left.begin + size : left.end - size;
             const Chunk front{left.begin, cut};
             const Chunk back{cut, left.end};

@@ -2,8 +2,9 @@
 
 import argparse
 from collections import defaultdict
-from statistics import median, quantiles
+from statistics import median
 
+from harness.figures import quartiles
 from harness.programs import ROOT, built, mpirun, run
 
 COLUMNS = {"bytes": "bytes", "datatype": "datatype", "pack": "pack", "hand": "by hand",
@@ -11,9 +12,7 @@ COLUMNS = {"bytes": "bytes", "datatype": "datatype", "pack": "pack", "hand": "by
 
 
 def ratio(times: list[float], default: list[float]) -> str:
-    values = [time / base for time, base in zip(times, default)]
-    low, middle, high = quantiles(values, method="inclusive") if values[1:] else values * 3
-    return f"{middle:5.2f} ({low:.2f} to {high:.2f})"
+    return quartiles([time / base for time, base in zip(times, default)])
 
 
 def main() -> None:
