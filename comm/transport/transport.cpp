@@ -135,7 +135,8 @@ bool Transport::fetch(const Offer& offer, std::uint64_t offset,
     // is sent back.
     const auto own_end = self_ < offer.sender ? End::front : End::back;
     const auto [error, helped_bytes] =
-        senders == nullptr || offer.slot == Offer::no_slot
+        senders == nullptr || offer.slot == Offer::no_slot ||
+                !is_worth_asking(offer.sender, destination.size())
             ? fetch_alone(*engine, fetch)
             : fetch_with_help(*engine, fetch, *senders, offer.slot, own_end);
     if (error) {
@@ -145,11 +146,26 @@ bool Transport::fetch(const Offer& offer, std::uint64_t offset,
         report_failure(offer.engine, error);
         return false;
     }
+    note_help(offer.sender, helped_bytes > 0);
     auto& moved = status_.moved[index_of(offer.engine)];
     moved.messages.fetch_add(offset == 0 ? 1 : 0, std::memory_order_relaxed);
     moved.bytes.fetch_add(destination.size(), std::memory_order_relaxed);
     moved.helped_bytes.fetch_add(helped_bytes, std::memory_order_relaxed);
     return true;
+}
+
+// Leaving a half to a sender that does not come costs one more system call, which shows on a short
+// message. So one that was busy, as in a halo exchange, is asked only now and then.
+bool Transport::is_worth_asking(std::size_t sender, std::uint64_t size) {
+    const std::lock_guard lock(mutex_);
+    const auto unhelped = peers_[sender].unhelped;
+    return size > block_bytes * Claims::min_blocks * 2 || unhelped < 2 || unhelped % 8 == 0;
+}
+
+void Transport::note_help(std::size_t sender, bool has_helped) {
+    const std::lock_guard lock(mutex_);
+    auto& unhelped = peers_[sender].unhelped;
+    unhelped = has_helped ? 0 : unhelped + 1;
 }
 
 bool Transport::help_receivers() noexcept {

@@ -65,6 +65,8 @@ private:
     }
     bool wants(EngineKind engine, std::uint64_t size);
     std::uint8_t lend_slot(const Loan& loan);
+    bool is_worth_asking(std::size_t sender, std::uint64_t size);
+    void note_help(std::size_t sender, bool has_helped);
     bool help_receivers() noexcept;
     Board* board_of(std::size_t process);
     void retire(EngineKind engine, Board& board);
@@ -81,9 +83,10 @@ private:
         Card card;
         bool is_looked_up = false;
         Mapped<Board> board = nullptr;
+        std::uint32_t unhelped = 0;  ///< Of the last messages from it, in a row.
     };
     std::size_t self_ = 0;
-    std::mutex mutex_;  ///< For the peers' boards and the lent slots.
+    std::mutex mutex_;  ///< For the peers and the lent slots.
     std::vector<Peer> peers_;
     std::uint64_t lent_slots_ = 0;
     std::array<Loan, Board::slot_count> loans_;

@@ -4,6 +4,7 @@ It measures each engine that works here, and so the kernel module too if that is
 """
 
 import argparse
+import math
 import random
 import re
 import shutil
@@ -11,8 +12,8 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
-from statistics import median
-from typing import Collection, Iterator
+from statistics import median, quantiles
+from typing import Collection, Iterator, NamedTuple
 
 from harness.figures import quartiles
 from harness.programs import ROOT, Argument, built, mpirun, run
@@ -25,7 +26,17 @@ WORKLOADS = {"ping-pong": [8, KIB, 16 * KIB, 64 * KIB, 256 * KIB, *LARGE],
              **dict.fromkeys(["exchange", "broadcast", "all-to-all"], [64 * KIB, MIB, 16 * MIB]),
              "sort": [16 * MIB]}
 DEFAULT, TWO_COPIES, MPICH, MEMCPY = "default", "two copies", "MPICH", "memcpy"
+PEERS = [DEFAULT, TWO_COPIES, MPICH, MEMCPY]
+ENGINES = ["cma", "kmod-copy", "kmod-map"]
 Times = dict[str, list[float]]
+Rows = dict[int, Times]
+
+
+class Sample(NamedTuple):
+    peer: str
+    size: int
+    seconds: float
+    distances_s: list[float]  # Before and after.
 
 
 def open_mpi_launchers(ranks: int) -> dict[str, list[Argument]]:
@@ -64,33 +75,57 @@ def size_in_words(size: int) -> str:
     return f"{size // unit} {name}"
 
 
+def far_from(samples: list[Sample]) -> float:
+    """Halfway between the usual distances, if the cores were at two very different ones."""
+    low, *_, high = quantiles([way for sample in samples for way in sample.distances_s], n=10)
+    return math.sqrt(low * high) if high > 2 * low else math.inf
+
+
+def by_distance(samples: list[Sample], far_s: float) -> dict[str, Rows]:
+    """A sample during which the cores moved is left out."""
+    groups: dict[str, Rows] = {name: defaultdict(lambda: defaultdict(list))
+                               for name in ("near", "far")}
+    for sample in samples:
+        are_near = [distance < far_s for distance in sample.distances_s]
+        if are_near[0] == are_near[1]:
+            groups["near" if are_near[0] else "far"][sample.size][sample.peer].append(sample.seconds)
+    return groups
+
+
+def print_rows(title: str, rows: Rows) -> None:
+    for size, times in sorted(rows.items()):
+        for engine in ENGINES:
+            if engine in times:
+                print(f"{engine:10}{title:16}{size_in_words(size):>8}{len(times[engine]):5}"
+                      f"{size / median(times[engine]) / 1e9:7.2f}  " + "".join(
+                          f"{speed_over(times, engine, peer) if peer in times else '':22}"
+                          for peer in PEERS).rstrip())
+
+
 def messages(options: argparse.Namespace, scratch: Path) -> None:
-    launchers = open_mpi_launchers(options.ranks)
-    engines = [name for name in launchers if name not in (DEFAULT, TWO_COPIES)]
     commands = {name: [*start, built("testing/transport_times")]
-                for name, start in launchers.items()}
+                for name, start in open_mpi_launchers(options.ranks).items()}
     commands[MEMCPY] = commands[DEFAULT]
     if not options.no_mpich:
         commands[MPICH] = on_mpich(options.ranks, scratch)
-    columns = [DEFAULT, TWO_COPIES, "best of the two", MPICH, MEMCPY]
-    print("The engine's speed over each peer's in the same round: median (quartiles).")
-    print(f"{'':31}{'GB/s':>6}  " + "".join(f"{name:22}" for name in columns).rstrip())
-    for workload in options.workloads:
-        sizes = options.bytes or WORKLOADS[workload]
-        rows: dict[int, Times] = defaultdict(lambda: defaultdict(list))
-        peers = [name for name in commands if name != MEMCPY or workload == "ping-pong"]
-        for name in interleaved(peers, options.rounds):
-            tasks = [f"{MEMCPY if name == MEMCPY else workload}:{size}" for size in sizes]
+    samples: dict[str, list[Sample]] = defaultdict(list)
+    for name in interleaved(commands, options.rounds):
+        for workload in ["ping-pong"] if name == MEMCPY else options.workloads:
+            tasks = [f"{MEMCPY if name == MEMCPY else workload}:{size}"
+                     for size in options.bytes or WORKLOADS[workload]]
             out = run([*commands[name], str(options.seconds), *tasks], ROOT, timeout_s=600).stdout
-            for size, seconds in re.findall(r":(\d+) (\S+)", out):
-                rows[int(size)][name].append(float(seconds))
-        for engine in engines:
-            for size, times in rows.items():
-                times["best of the two"] = min(times[DEFAULT], times[TWO_COPIES], key=median)
-                print(f"{engine:10}{workload:11}{size_in_words(size):>9} "
-                      f"{size / median(times[engine]) / 1e9:6.2f}  "
-                      + "".join(f"{speed_over(times, engine, peer):22}" for peer in columns
-                                if peer in times).rstrip(), flush=True)
+            for size, *seconds in re.findall(r":(\d+) (\S+) (\S+) (\S+)", out):
+                taken, *distances = map(float, seconds)
+                samples[workload].append(Sample(name, int(size), taken, distances))
+
+    far_s = far_from([sample for own in samples.values() for sample in own])
+    if far_s < math.inf:
+        print(f"The cores moved. Far: a cache line took over {far_s * 1e9:.0f} ns between them.")
+    print("The engine's speed over each peer's, run by run: median (quartiles).")
+    print(f"{'runs':>39}{'GB/s':>7}  " + "".join(f" {name:21}" for name in PEERS).rstrip())
+    for workload in options.workloads:
+        for distance, rows in by_distance(samples[workload], far_s).items():
+            print_rows(f"{workload}, {distance}", rows)
 
 
 def openfoam(options: argparse.Namespace, scratch: Path) -> None:

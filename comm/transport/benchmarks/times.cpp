@@ -1,9 +1,11 @@
 // usage: transport_times SECONDS WORKLOAD:BYTES...
-// Repeats each workload for about that long, and prints the median time of one, in seconds. It is
-// plain MPI, and knows nothing of the transport.
+// Repeats each workload for about that long, and prints the median time of one, and that of a cache
+// line's way between the first two ranks before and after, all in seconds. It is plain MPI, and
+// knows nothing of the transport.
 #include <mpi.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
@@ -198,6 +200,52 @@ double median_seconds(const Workload& workload, double budget) {
     return times[times.size() / 2] / repeats / workload.transfers;
 }
 
+// A hypervisor may move the ranks' cores nearer or farther apart at any time. This shows it.
+class Distance {
+public:
+    Distance() {
+        MPI_Win_allocate_shared(rank == 0 ? sizeof *turn_ : 0, 1, MPI_INFO_NULL, MPI_COMM_WORLD,
+                                static_cast<void*>(&turn_), &window_);
+        MPI_Aint size = 0;
+        int unit = 0;
+        MPI_Win_shared_query(window_, 0, &size, &unit, static_cast<void*>(&turn_));
+    }
+    Distance(const Distance&) = delete;
+    Distance& operator=(const Distance&) = delete;
+    ~Distance() { MPI_Win_free(&window_); }
+
+    double seconds() {
+        constexpr int turns = 200;
+        const auto take_turns = [&] {
+            for (int turn = rank; rank < 2 && turn < turns; turn += 2) {
+                while (turn_->load() != turn) {
+                }
+                turn_->store(turn + 1);
+            }
+        };
+        return median_seconds({take_turns, [&] { turn_->store(0); }, nullptr, turns}, 0);
+    }
+
+private:
+    std::atomic<int>* turn_ = nullptr;
+    MPI_Win window_ = MPI_WIN_NULL;
+};
+
+void time_each(std::span<char*> tasks, double budget) {
+    Distance distance;
+    for (const std::string task : tasks) {
+        const auto colon = task.find(':');
+        Buffers buffers(std::stoul(task.substr(colon + 1)));
+        const auto workload = workload_named(task.substr(0, colon), buffers);
+        const auto before = distance.seconds();
+        const auto seconds = median_seconds(workload, budget);
+        const auto after = distance.seconds();
+        if (rank == 0) {
+            std::printf("%s %.6e %.3e %.3e\n", task.c_str(), seconds, before, after);
+        }
+    }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -207,15 +255,7 @@ int main(int argc, char** argv) try {
     if (argc < 3 || ranks % 2 != 0) {
         throw std::runtime_error("it needs an even number of ranks, SECONDS and WORKLOAD:BYTES");
     }
-    for (const std::string task : std::span(argv + 2, argv + argc)) {
-        const auto colon = task.find(':');
-        Buffers buffers(std::stoul(task.substr(colon + 1)));
-        const auto seconds =
-            median_seconds(workload_named(task.substr(0, colon), buffers), std::stod(argv[1]));
-        if (rank == 0) {
-            std::printf("%s %.6e\n", task.c_str(), seconds);
-        }
-    }
+    time_each({argv + 2, argv + argc}, std::stod(argv[1]));
     MPI_Finalize();
 } catch (const std::exception& error) {
     std::fprintf(stderr, "transport_times: %s\n", error.what());

@@ -46,6 +46,19 @@ TEST_F(TwoEnds, CarryAMessageFromTheLeastSizeOn) {
     EXPECT_THAT(warnings, ElementsAre());
 }
 
+TEST_F(TwoEnds, ASenderThatStaysBusyIsAskedNowAndThen) {
+    join();
+    const auto offer = sender.offer(message)->offer;
+    std::vector<int> asked;
+    for (int index = 0; index < 20; ++index) {
+        EXPECT_TRUE(receiver.fetch(offer, 0, destination));
+        if (sender.progress()) {
+            asked.push_back(index);
+        }
+    }
+    EXPECT_THAT(asked, ElementsAre(0, 1, 8, 16));
+}
+
 TEST_F(TwoEnds, ServeMoreOffersThanThereAreSlots) {
     join();
     for (std::size_t slot = 0; slot < Board::slot_count; ++slot) {
