@@ -18,18 +18,30 @@ packages_for() {
         echo libgtest-dev libgmock-dev librapidcheck-dev gfortran m4 time ccache otf2-tools \
             clang libclang-rt-dev python3-pytest python3-zstandard python3-xxhash util-linux mount \
             iproute2 cmark-gfm chromium chromium-driver python3-selenium python3-pyqt5 python3-pil \
-            scotch "$(packages_for paraview)"
+            scotch "$(packages_for paraview)" "$(packages_for kmod)"
         ;;
+    kmod) echo make gcc-12 libelf1 xz-utils zstd sparse qemu-system-x86 cpio kmod ;;
     # From version 21 on, clang-tidy leaves the system's headers out, and so takes a third of the time.
     lint) echo git clang-format 'clang-tidy-22|clang-tidy' shellcheck flake8 mypy eslint ;;
     benchmark) echo python3 python3-matplotlib eztrace libeztrace-dev valgrind libsimgrid-dev ;;
-    *) die "nothing is known about setting up '$1'; choose analyzer, build, paraview, test, lint or benchmark" ;;
+    *) die "nothing is known about setting up '$1'; choose analyzer, build, paraview, test, kmod, lint or benchmark" ;;
     esac
 }
 
 # "A|B" means A, or B where there is no A.
 first_available() {
     if apt-cache show "${1%|*}" >/dev/null 2>&1; then echo "${1%|*}"; else echo "${1#*|}"; fi
+}
+
+# Once in a run, and only where that is possible.
+update_package_lists() {
+    [[ -z ${lists_are_fresh:-} ]] || return 0
+    if ((EUID == 0)); then
+        apt-get update -qq >&2
+    elif command -v sudo >/dev/null; then
+        sudo apt-get update -qq >&2
+    fi
+    lists_are_fresh=yes
 }
 
 install_packages() {
@@ -49,7 +61,7 @@ install_packages() {
         as_root=(sudo)
     fi
     say "Installing system packages: ${missing[*]}"
-    "${as_root[@]}" apt-get update -qq >&2
+    update_package_lists
     for package in "${!missing[@]}"; do
         [[ ${missing[package]} != *"|"* ]] || missing[package]=$(first_available "${missing[package]}")
     done
