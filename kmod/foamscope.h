@@ -60,11 +60,15 @@ struct foamscope_attach {
 /*
  * Pins a range of the caller's memory. The region lasts until it is destroyed, the file is closed
  * or the caller's address space ends. EFAULT: not mapped with these rights. ENOMEM: over
- * RLIMIT_MEMLOCK. ENOSPC: too many regions.
+ * RLIMIT_MEMLOCK. ENOSPC: too many regions. EPERM: the caller is set-id or not dumpable.
+ * A shared mapping of a file on disk can be registered for reading only.
  */
 #define FOAMSCOPE_REGISTER _IOWR(FOAMSCOPE_IOCTL_TYPE, 1, struct foamscope_register)
 
-/* For the owner. Once it has returned, no peer reads or writes the memory any more. */
+/*
+ * For the owner: a peer gets EPERM. Once it has returned, no peer reads or writes the memory any
+ * more.
+ */
 #define FOAMSCOPE_DESTROY _IOW(FOAMSCOPE_IOCTL_TYPE, 2, struct foamscope_cookie)
 
 /*
@@ -75,14 +79,15 @@ struct foamscope_attach {
 
 /*
  * Copies all of the range, of any length. ENOENT: no such region of this user's. EACCES: it lacks
- * the right. EINVAL: the range is not inside it.
+ * the right. EINVAL: the range is not inside it. After EFAULT, or ENOENT for a region that ended
+ * meanwhile, a part may have been copied. Only a fatal signal interrupts it.
  */
 #define FOAMSCOPE_COPY _IOW(FOAMSCOPE_IOCTL_TYPE, 4, struct foamscope_copy)
 
 /*
  * Returns a file descriptor, whose mmap(MAP_SHARED) shows the region's whole pages; the mapping
  * outlives the descriptor. Once the region has gone, touching it raises SIGBUS. EINVAL: the region
- * has no whole page.
+ * has no whole page. A child of fork() does not inherit the mapping.
  */
 #define FOAMSCOPE_ATTACH _IOWR(FOAMSCOPE_IOCTL_TYPE, 5, struct foamscope_attach)
 

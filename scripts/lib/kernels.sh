@@ -31,16 +31,16 @@ decompress_kernel() {
 }
 
 unpack_kernel_image() {
-    local names name patterns=() number=10
-    read -ra names <<<"$1"
-    for name in "${names[@]}"; do
+    local wanted name patterns=() number=10
+    read -ra wanted <<<"$1"
+    for name in "${wanted[@]}"; do
         patterns+=("*/$name.ko*")
     done
     mkdir modules
     dpkg-deb --fsys-tarfile linux-image-*.deb |
         tar -x --transform 's|.*/||' --wildcards './boot/vmlinuz-*' "${patterns[@]}"
     decompress_kernel vmlinuz-* >vmlinux
-    for name in "${names[@]}"; do
+    for name in "${wanted[@]}"; do
         xz -dcf "$name".ko* >"modules/$number-$name.ko"
         number=$((number + 1))
     done
