@@ -84,7 +84,7 @@ TEST_F(Arguments, ARegionMustBeTheCallersOwnMemory) {
         foamscope_register request{address, length, readable, 0, {}};
         return device.call(FOAMSCOPE_REGISTER, &request);
     };
-    const Memory memory(3 * page);
+    const Memory memory = patterned(3 * page);
     const auto address = reinterpret_cast<uintptr_t>(memory.data);
     EXPECT_EQ(register_range(address, 0), EINVAL);
     EXPECT_EQ(register_range(address, UINT64_MAX), EINVAL);

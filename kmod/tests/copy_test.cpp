@@ -171,7 +171,11 @@ TEST_F(Copy, ALongOneSharesItsCpuAndCanBeKilled) {
     write_text("/sys/kernel/debug/sched/preempt", "none");
     EXPECT_IN_CHILD({
         run_on_cpu(0);
-        Child copier([&] { device.read(cookie, 0, target.data, target.size); });
+        Child copier([&] {
+            // A page fault would give way too.
+            must(madvise(target.data, target.size, MADV_POPULATE_WRITE));
+            device.read(cookie, 0, target.data, target.size);
+        });
         EXPECT_TRUE(eventually([&] { return target.data[0] != 0; }));
         EXPECT_EQ(copier.kill(), -SIGKILL);
     });
