@@ -18,6 +18,8 @@ static const struct rhashtable_params table_params = {
 	.key_len = sizeof(struct foamscope_cookie),
 	.key_offset = offsetof(struct foamscope_region, cookie),
 	.head_offset = offsetof(struct foamscope_region, by_cookie),
+	/* An insertion fails if the table fills faster than its worker grows it. */
+	.min_size = 2 * FOAMSCOPE_MAX_REGIONS,
 	.automatic_shrinking = true,
 };
 

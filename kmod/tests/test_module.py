@@ -67,10 +67,9 @@ def test_dkms_builds_it_under_the_projects_version(tmp_path):
     release = headers.resolve().name.removeprefix("linux-headers-")
     for name in ("sources", "tree", "modules"):
         (tmp_path / name).mkdir()
-    copy_sources(tmp_path / "kmod")
     dkms = [unpacked("tools") / "usr/sbin/dkms", "--sourcetree", tmp_path / "sources",
             "--dkmstree", tmp_path / "tree", "--installtree", tmp_path / "modules"]
-    run([*dkms, "add", tmp_path / "kmod"], tmp_path)
+    run([*dkms, "add", ROOT / "kmod"], tmp_path)
     run([*dkms, "build", f"foamscope/{version}", "-k", release, "--kernelsourcedir", headers],
         tmp_path)
     [module] = (tmp_path / "tree/foamscope" / version / release).glob("*/module/foamscope.ko")

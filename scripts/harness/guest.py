@@ -16,6 +16,7 @@ KERNEL_OPTIONS = (
     "panic=-1 oops=panic panic_on_warn=1 softlockup_panic=1 "
     # What costs time under emulation, or takes a busy host for broken hardware.
     "mitigations=off cryptomgr.notests tsc=reliable no_timer_check pci=noacpi "
+    "workqueue.cpu_intensive_thresh_us=0 "
     "initcall_blacklist=init_kprobe_trace,tracer_init_tracefs,trace_eval_init"
 )
 DEBUG_OPTIONS = "slub_debug=FZP page_poison=1 preempt=full"
