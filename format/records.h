@@ -21,6 +21,8 @@ inline constexpr std::uint32_t size_buckets = 33;
 /// What may serve a collective call, by bucket. Other buckets are valid in a file.
 inline constexpr std::array<std::string_view, 4> backend_names{"native", "binomial", "two-level",
                                                                "multilevel"};
+/// The copy engines of the transport, by subject. Other subjects are valid in a file.
+inline constexpr std::array<std::string_view, 3> engine_names{"kmod-map", "kmod-copy", "cma"};
 
 enum class RecordKind : std::uint8_t {
     step = 0,      ///< One time step or iteration.
@@ -74,9 +76,14 @@ enum class Metric : std::uint32_t {
 
     /// The subject is a phase, and the bucket an index into the rank's fact `counters`.
     phase_counter = 100,
+
+    /// What the rank received through a copy engine, and how much of that its senders copied.
+    engine_messages = 120,
+    engine_bytes = 121,
+    engine_helped_bytes = 122,
 };
 
-enum class Subject { record, scope, equation, call, peer, phase, unknown };
+enum class Subject { record, scope, equation, call, peer, phase, engine, unknown };
 
 constexpr Subject subject_of(Metric metric) {
     const auto group = static_cast<std::uint32_t>(metric) / 20;

@@ -1,6 +1,7 @@
 add_library(foamscope_monitor STATIC
     core/io_hooks.cpp core/machine.cpp core/monitor.cpp core/process.cpp core/recorder.cpp
-    core/scope_tree.cpp core/spool.cpp core/summary.cpp core/trace_schedule.cpp core/tracer.cpp)
+    core/scope_tree.cpp core/spool.cpp core/summary.cpp core/trace_schedule.cpp core/tracer.cpp
+    core/transport_meter.cpp)
 target_link_libraries(foamscope_monitor
     PUBLIC foamscope_format foamscope_intercept PRIVATE foamscope_topology PkgConfig::hwloc)
 add_subdirectory(probes)
@@ -22,7 +23,7 @@ endif()
 
 foamscope_unit_test(monitor_test
     SOURCES core/tests/scope_tree_test.cpp core/tests/spool_test.cpp core/tests/summary_test.cpp
-        core/tests/trace_schedule_test.cpp
+        core/tests/trace_schedule_test.cpp core/tests/transport_meter_test.cpp
     LIBRARIES foamscope_monitor)
 if(FOAMSCOPE_TESTS)
     add_subdirectory(tests)

@@ -11,6 +11,7 @@
 
 #include "comm/intercept/trace_log.h"
 #include "comm/topology/host.h"
+#include "comm/transport/loaded.h"
 #include "comm/untrapped.h"
 #include "format/location.h"
 #include "monitor/core/machine.h"
@@ -75,6 +76,9 @@ Monitor::Monitor(Setup setup) noexcept
     }
     attempt([&] {
         intercept::start_tally(static_cast<std::size_t>(setup.world_size));
+        if (const auto* status = transport::loaded_status()) {
+            transport_.emplace(*status);
+        }
         recorder_.emplace(setup.trees);
         recording_ = true;
     });
@@ -182,6 +186,9 @@ void Monitor::close_record(format::RecordKind kind, std::vector<format::Cell> ga
         if (probes_) {
             probes_->close_record(records_, gauges);
         }
+        if (transport_) {
+            transport_->close_record(kind, gauges);
+        }
         ++records_;
         const auto cells = recorder_->close(kind, gauges);
         if (tracer_ && has_steps_) {
@@ -197,6 +204,10 @@ void Monitor::close_record(format::RecordKind kind, std::vector<format::Cell> ga
             spool_->add(cells, recorder_->tables());
         }
     });
+    // Not before a record has closed: `auto` measures its sizes during start-up.
+    if (transport_) {
+        attempt([&] { add_facts(transport_->new_facts()); });
+    }
     // So that a run that is killed has most of what was learnt.
     if (std::has_single_bit(records_)) {
         describe_trees();

@@ -14,6 +14,7 @@
 #include "monitor/core/spool.h"
 #include "monitor/core/summary.h"
 #include "monitor/core/tracer.h"
+#include "monitor/core/transport_meter.h"
 
 namespace foamscope::monitor {
 
@@ -91,6 +92,7 @@ private:
     std::optional<Probes> probes_;
     std::optional<Tracer> tracer_;
     std::optional<Recorder> recorder_;
+    std::optional<TransportMeter> transport_;  ///< Only if the component is loaded.
     Ledger ledger_;
     bool recording_ = false;
     bool has_steps_;
