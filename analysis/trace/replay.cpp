@@ -13,7 +13,7 @@ namespace {
 class Replay {
 public:
     /// Without a network, transfer takes no time.
-    Replay(const Episode& episode, const WithinHosts* network)
+    Replay(const Episode& episode, const TransferTime& network)
         : episode_(episode),
           network_(network),
           lanes_(episode.lanes.size()),
@@ -103,8 +103,7 @@ private:
         const auto own_ns =
             progress.begins_ns[at] + (call.is_matched ? 0 : call.end_ns - call.begin_ns);
         const auto ready_ns = std::min(std::max(own_ns, progress.needed_ns), call.end_ns);
-        const auto transfer_ns =
-            call.is_matched && network_ != nullptr ? network_->transfer_ns(lane, call) : 0;
+        const auto transfer_ns = call.is_matched && network_ ? network_(lane, call) : 0;
         const auto end_ns = std::min(ready_ns + transfer_ns, call.end_ns);
         const auto next_ns = at + 1 < lane.calls.size() ? lane.calls[at + 1].begin_ns : lane.end_ns;
         progress.begins_ns.push_back(end_ns + (next_ns - call.end_ns));
@@ -113,14 +112,16 @@ private:
     }
 
     const Episode& episode_;
-    const WithinHosts* network_;
+    const TransferTime& network_;
     std::vector<Progress> lanes_;
     std::vector<Place> goals_;
     std::vector<std::uint32_t> entered_;       // For each collective, how many members are known.
     std::vector<std::int64_t> last_entry_ns_;  // Of each member and those before it.
 };
 
-std::int64_t time_gained(const Episode& episode, const WithinHosts* network) {
+}  // namespace
+
+std::int64_t time_gained_with(const Episode& episode, const TransferTime& network) {
     Replay replay(episode, network);
     std::int64_t real_ns = 0;
     std::int64_t ideal_ns = 0;
@@ -131,16 +132,16 @@ std::int64_t time_gained(const Episode& episode, const WithinHosts* network) {
     return real_ns - ideal_ns;
 }
 
-}  // namespace
-
-std::int64_t time_lost_to_transfer(const Episode& episode) { return time_gained(episode, nullptr); }
+std::int64_t time_lost_to_transfer(const Episode& episode) { return time_gained_with(episode, {}); }
 
 std::int64_t time_lost_between_hosts(const Episode& episode) {
     if (episode.has_one_clock) {
         return 0;
     }
     const WithinHosts network(episode);
-    return time_gained(episode, &network);
+    return time_gained_with(episode, [&](const Lane& lane, const Call& call) {
+        return network.transfer_ns(lane, call);
+    });
 }
 
 }  // namespace foamscope::analysis::trace

@@ -240,6 +240,7 @@ Waits WaitSums::extended(double wall_s, std::size_t culprits) const {
             unseen_wait_s * time_s / unseen_s;
     }
     bound_calls(profile_, waits);
+    transfer_sums_.extend(waits);
     extend_critical_path(wall_s, waits);
     waits.between_hosts_share = between_hosts_s_ / std::max(weighted_s_, least_s);
     waits.prices = price_fit_.prices();

@@ -104,6 +104,7 @@ void WaitSums::add(const Episode& episode) {
     lost_s_ += weight * std::min(seconds(time_lost_to_transfer(episode)), length_s);
     between_hosts_s_ += weight * std::min(seconds(time_lost_between_hosts(episode)), length_s);
     price_fit_.add(episode, weight);
+    transfer_sums_.add(episode, profile_, weight);
     const auto call_numbers = number_calls(episode);
     for (const auto& lane : episode.lanes) {
         coverage_.events += lane.calls.size() + lane.scopes.size() - 1;

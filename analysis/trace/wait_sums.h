@@ -9,6 +9,7 @@
 
 #include "analysis/trace/episode.h"
 #include "analysis/trace/exchanges.h"
+#include "analysis/trace/transfer_sums.h"
 
 namespace foamscope::analysis::trace {
 
@@ -91,6 +92,7 @@ private:
     double lost_s_ = 0;
     double between_hosts_s_ = 0;
     PriceFit price_fit_;
+    TransferSums transfer_sums_;
     double mpi_s_ = 0;
     double matched_s_ = 0;
 };

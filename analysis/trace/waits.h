@@ -94,6 +94,29 @@ struct Prices {
     double byte_s = 0;
 };
 
+/// Transfer time, by what the single-copy transport could do about it.
+struct TransferKinds {
+    double between_hosts_s = 0;
+    double small_s = 0;      ///< Within hosts, as are the next two, which are of large messages.
+    double both_busy_s = 0;  ///< The sender was computing, or had messages of its own to copy.
+    double one_way_s = 0;    ///< The sender was idle, and could have copied half.
+    double saved_s = 0;      ///< The part of one_way_s that the transport would take off.
+
+    TransferKinds& operator+=(const TransferKinds& other) {
+        between_hosts_s += other.between_hosts_s;
+        small_s += other.small_s;
+        both_busy_s += other.both_busy_s;
+        one_way_s += other.one_way_s;
+        saved_s += other.saved_s;
+        return *this;
+    }
+
+    TransferKinds operator*(double factor) const {
+        return {between_hosts_s * factor, small_s * factor, both_busy_s * factor,
+                one_way_s * factor, saved_s * factor};
+    }
+};
+
 struct Waits {
     static constexpr std::size_t max_states = 200;
 
@@ -113,6 +136,8 @@ struct Waits {
     /// The share of the run that would go if point-to-point messages stayed within hosts.
     double between_hosts_share = 0;
     std::optional<Prices> prices;  ///< Between hosts, if there are several.
+    TransferKinds transfer_kinds;  ///< Means over the selected ranks.
+    double transport_gain_s = 0;   ///< How much sooner the run would end with that transport.
     Timeline timeline;
 };
 
