@@ -1,7 +1,8 @@
 add_library(foamscope_analysis STATIC
     coverage.cpp grid.cpp load.cpp metrics.cpp profile.cpp profile_builder.cpp read_ahead.cpp
     record_sums.cpp record_view.cpp scopes.cpp selector.cpp series.cpp trace_index.cpp
-    backends.cpp counters.cpp diagnosis.cpp hotspots.cpp particles.cpp)
+    backends.cpp counters.cpp diagnosis.cpp hotspots.cpp message_sizes.cpp particles.cpp
+    transport.cpp transport_use.cpp)
 find_package(Threads REQUIRED)
 target_link_libraries(foamscope_analysis
     PUBLIC foamscope_format PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
@@ -17,7 +18,7 @@ endforeach()
 
 foamscope_unit_test(analysis_test
     SOURCES tests/generator_test.cpp tests/profile_test.cpp tests/selection_test.cpp
-        tests/backends_test.cpp tests/words_test.cpp
+        tests/backends_test.cpp tests/transport_test.cpp tests/words_test.cpp
     LIBRARIES foamscope_analysis foamscope_generator)
 
 # Only scripts/fuzz builds these; the linter needs to know how they are compiled.

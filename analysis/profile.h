@@ -42,6 +42,19 @@ struct Sent {
     std::uint64_t bytes = 0;
 };
 
+/// What was received through one copy engine of the transport.
+struct Moved {
+    std::uint64_t messages = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t helped_bytes = 0;  ///< Those of them that the senders copied.
+};
+
+/// One rank's part in the single-copy transport.
+struct RankTransport {
+    format::Entries facts;  ///< Its latest section `transport`.
+    std::array<Moved, format::engine_names.size()> moved{};
+};
+
 /// One equation on one rank, over one step or many.
 struct Solves {
     std::uint64_t solves = 0;
@@ -123,6 +136,7 @@ struct Rank {
     std::vector<GridCell> grid;  ///< One for each of Profile::grid_columns.
     /// PAPI's events by name, each by phase.
     std::map<std::string, std::array<std::uint64_t, format::phase_count>> counters;
+    std::optional<RankTransport> transport;  ///< Empty unless the component was loaded.
 };
 
 /// Summed over ranks, without children. A scope comes after its parent.

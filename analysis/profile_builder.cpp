@@ -113,6 +113,9 @@ void ProfileBuilder::add_section(std::uint32_t rank, format::Section&& section, 
         if (on_subdomain_) {
             on_subdomain_(rank, entries);
         }
+    } else if (name == "transport") {
+        auto& transport = profile_.ranks[rank].transport;
+        (transport ? *transport : transport.emplace()).facts = std::move(entries);
     } else if (name == "end") {
         coverage_.add_end(rank, entries);
     } else if (known_sections_.emplace(name, entries).second) {

@@ -68,6 +68,16 @@ void add_to_call(CallSums& sums, const format::ColumnKey& key, std::uint64_t tot
     }
 }
 
+void add_to_engine(Rank& rank, const format::ColumnKey& key, std::uint64_t total) {
+    if (key.subject < format::engine_names.size() && key.metric <= Metric::engine_helped_bytes) {
+        auto& moved =
+            (rank.transport ? *rank.transport : rank.transport.emplace()).moved[key.subject];
+        (key.metric == Metric::engine_messages ? moved.messages
+         : key.metric == Metric::engine_bytes  ? moved.bytes
+                                               : moved.helped_bytes) += total;
+    }
+}
+
 // A column of zeros is not stored, so only the facts tell 0 from "not measured".
 void fill_zeros(Usage& usage, const format::Entries& facts) {
     if (fact(facts, "scheduler") == "yes") {
@@ -200,6 +210,8 @@ void RecordSums::add_column(Rank& rank, Counters& counters, const format::Column
         add_to_scope(profile_.scopes[scope], rank.scopes[scope], key.metric, total);
     } else if (subject == format::Subject::call) {
         add_to_call(*calls_[key.subject], key, total);
+    } else if (subject == format::Subject::engine) {
+        add_to_engine(rank, key, total);
     } else if (key.metric == Metric::peer_messages) {
         rank.peers[key.subject].messages += total;
     } else if (key.metric == Metric::peer_bytes) {

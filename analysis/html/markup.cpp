@@ -81,6 +81,13 @@ std::string with_code(std::string html) {
     return html;
 }
 
+std::string markup(const Change& change) {
+    return fmt::format(
+        "<div class=\"change\"><div><span>{}</span><button type=\"button\">Copy</button></div>"
+        "<pre><code>{}</code></pre></div>\n",
+        escaped(change.where), escaped_lines(change.text));
+}
+
 std::string markup(const Action& action) {
     auto html = fmt::format(
         "<article class=\"action {0}\"><header><span class=\"severity\">{0}</span>"
@@ -90,10 +97,7 @@ std::string markup(const Action& action) {
         html += with_code(markup(paragraph));
     }
     if (action.change) {
-        html += fmt::format(
-            "<div class=\"change\"><div><span>{}</span><button type=\"button\">Copy</button></div>"
-            "<pre><code>{}</code></pre></div>\n",
-            escaped(action.change->where), escaped_lines(action.change->text));
+        html += markup(*action.change);
     }
     return html + "</article>\n";
 }

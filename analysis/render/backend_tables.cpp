@@ -3,6 +3,7 @@
 #include "analysis/backends.h"
 #include "analysis/render/tables.h"
 #include "analysis/render/words.h"
+#include "analysis/transport.h"
 
 namespace foamscope::analysis::render {
 namespace {
@@ -23,6 +24,32 @@ void add_trials(Report& report, std::vector<CollectiveTrial> trials) {
                               duration(trial.native_s), duration(trial.tree_s), trial.chosen});
     }
     report.table("Timed by auto (rank 0, for one call)", std::move(table), 4);
+}
+
+Table engines_table(const TransportUse& use) {
+    Table table{"lrrrr", {"Engine", "From", "Messages", "Bytes", "By senders"}};
+    for (const auto& [engine, from_bytes, moved] : use.engines) {
+        if (from_bytes || moved.bytes > 0) {
+            table.rows.push_back({std::string(engine), byte_size(from_bytes), count(moved.messages),
+                                  byte_size(moved.bytes),
+                                  percent(static_cast<double>(moved.helped_bytes),
+                                          static_cast<double>(moved.bytes))});
+        }
+    }
+    return table;
+}
+
+Table transfer_table(const Report& report, const TransferKinds& kinds) {
+    Table table{"lrr", {report.traced("Mean rank's transfer"), "Time", "Share"}};
+    for (const auto& [title, time_s] : {std::pair("Large, sender idle", kinds.one_way_s),
+                                        {"Large, both sides busy", kinds.both_busy_s},
+                                        {"Small", kinds.small_s},
+                                        {"Between hosts", kinds.between_hosts_s}}) {
+        if (time_s > 0) {
+            table.rows.push_back({title, duration(time_s), report.share(time_s)});
+        }
+    }
+    return table;
 }
 
 }  // namespace
@@ -48,6 +75,30 @@ void add_collectives(Report& report) {
     report.table("Collectives by back-end (sum over ranks)", std::move(table));
     add_trials(report, backends->trials);
     report.say(backends->reason);
+}
+
+void add_transport(Report& report) {
+    const auto transport = transport_of(report.profile, report.diagnosis.overview, report.waits);
+    if (!transport) {
+        return;
+    }
+    const auto& use = transport->use;
+    report.heading(use && use->mode != "native"
+                       ? "Single-copy transport: " + use->mode + " (sum over ranks)"
+                       : "Single-copy transport");
+    if (use) {
+        report.table("", engines_table(*use));
+    }
+    // With only small messages, the verdict says all that the table would.
+    if (const auto& kinds = transport->transfer;
+        kinds && !use && (report.full || kinds->one_way_s + kinds->both_busy_s > 0)) {
+        report.table("", transfer_table(report, *kinds));
+    }
+    report.say(transport->reason);
+    if (use && !use->settings.empty()) {
+        report.say("These sizes were measured at the start. To use them without measuring:");
+        report.document.parts.emplace_back(Change{"launcher", use->settings});
+    }
 }
 
 void add_reorderings(Report& report) {

@@ -48,7 +48,8 @@ struct Action {
     std::optional<Change> change;
 };
 
-using Part = std::variant<Heading, Paragraph, Table, Bars, Action>;
+/// A Change by itself is text to paste that belongs to no finding.
+using Part = std::variant<Heading, Paragraph, Table, Bars, Action, Change>;
 
 struct Document {
     std::string title;

@@ -226,7 +226,8 @@ std::string cores_sentence(const Report& report, const Cost& cost) {
     if (was_found(report.diagnosis, "too-few-cells-per-rank")) {
         return busy + ". They are too many for this mesh: fewer would cost less.";
     }
-    for (const char* id : {"load-imbalance", "slow-rank", "halo-volume", "reduction-latency"}) {
+    for (const char* id : {"load-imbalance", "slow-rank", "halo-volume", "large-local-messages",
+                           "reduction-latency"}) {
         if (was_found(report.diagnosis, id)) {
             return busy + ". Cut the waiting before you add more.";
         }

@@ -119,6 +119,7 @@ void write_for_hpc(Report& report) {
     add_clouds(report);
     add_packing(report);
     add_traffic(report);
+    add_transport(report);
     add_reorderings(report);
     add_setup(report);
     add_ruled_out(report, Role::hpc);

@@ -94,7 +94,8 @@ Json rank_json(std::uint32_t number, const Rank& rank, const std::optional<Waits
                   {{"startup_s", or_null(rank.startup_s)},
                    {"cpus", or_null(fact(rank.facts, "cpus"))},
                    {"world_rank", or_null(number_fact(rank.facts, "world_rank"))},
-                   {"peers", list(rank.peers, peer_json)}});
+                   {"peers", list(rank.peers, peer_json)},
+                   {"engines", rank_engines_json(rank)}});
 }
 
 Json call_json(const std::pair<std::string, CallSums>& entry) {
@@ -233,7 +234,8 @@ std::string render_json(const Diagnosis& diagnosis) {
                 {"run", run_json(profile, overview)},
                 {"time", times_json(overview.time)},
                 {"efficiency", efficiency_json(overview.efficiency, diagnosis.waits)}};
-    for (const auto part_of : {findings_json, traces_json, probes_json, backends_json}) {
+    for (const auto part_of :
+         {findings_json, traces_json, probes_json, backends_json, transport_json}) {
         report = joined(std::move(report), part_of(diagnosis));
     }
     const auto add = [&](const char* key, Json value) {

@@ -2,6 +2,7 @@
 #include "analysis/render/cost.h"
 #include "analysis/render/json_values.h"
 #include "analysis/render/scope_waits.h"
+#include "analysis/transport.h"
 
 namespace foamscope::analysis::json {
 namespace {
@@ -158,7 +159,54 @@ Json trial_json(const CollectiveTrial& trial) {
             {"tree_calls", trial.tree_calls}};
 }
 
+Json moved_json(std::string_view engine, const Moved& moved) {
+    return {{"engine", engine},
+            {"messages", moved.messages},
+            {"bytes", moved.bytes},
+            {"helped_bytes", moved.helped_bytes}};
+}
+
+Json engine_json(const EngineUse& use) {
+    return joined(moved_json(use.engine, use.moved), {{"from_bytes", or_null(use.from_bytes)}});
+}
+
+Json transfer_json(const TransferKinds& kinds) {
+    return {{"one_way_s", kinds.one_way_s},
+            {"both_busy_s", kinds.both_busy_s},
+            {"small_s", kinds.small_s},
+            {"between_hosts_s", kinds.between_hosts_s}};
+}
+
 }  // namespace
+
+Json transport_json(const Diagnosis& diagnosis) {
+    const auto transport = transport_of(diagnosis.profile, diagnosis.overview, diagnosis.waits);
+    if (!transport) {
+        return {{"transport", nullptr}};
+    }
+    const auto& use = transport->use;
+    return {{"transport",
+             {{"mode", use ? use->mode : "native"},
+              {"verdict", name_of(transport->verdict)},
+              {"cause", transport->obstacle ? Json(name_of(*transport->obstacle)) : Json()},
+              {"reason", transport->reason},
+              {"gain_s", or_null(transport->gain_s)},
+              {"transfer", transport->transfer ? transfer_json(*transport->transfer) : Json()},
+              {"mean_local_bytes", or_null(transport->sizes.mean_local_bytes)},
+              {"large_share", or_null(transport->sizes.large_share)},
+              {"engines", use ? list(use->engines, engine_json) : Json()},
+              {"measured", use ? Json(use->is_measured) : Json()},
+              {"settings", use ? text_or_null(use->settings) : Json()},
+              {"shortfall", use ? text_or_null(use->shortfall) : Json()}}}};
+}
+
+Json rank_engines_json(const Rank& rank) {
+    Json engines;
+    for (std::size_t index = 0; rank.transport && index < format::engine_names.size(); ++index) {
+        engines.push_back(moved_json(format::engine_names[index], rank.transport->moved[index]));
+    }
+    return engines;
+}
 
 Json backends_json(const Diagnosis& diagnosis) {
     const auto backends = backends_of(diagnosis.profile, diagnosis.overview, diagnosis.waits);

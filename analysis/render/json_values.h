@@ -45,6 +45,10 @@ Json findings_json(const Diagnosis& diagnosis);
 Json traces_json(const Diagnosis& diagnosis);
 Json probes_json(const Diagnosis& diagnosis);
 Json backends_json(const Diagnosis& diagnosis);
+Json transport_json(const Diagnosis& diagnosis);
+
+/// What the rank received through each engine; null without the transport.
+Json rank_engines_json(const Rank& rank);
 
 /// The keys of one rank that come from the traces.
 Json rank_waits_json(const std::optional<Waits>& waits, std::uint32_t rank);

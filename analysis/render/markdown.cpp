@@ -116,6 +116,10 @@ std::string fenced(std::string_view code) {
     return fence + "\n" + body + fence + "\n";
 }
 
+std::string markdown_of(const Change& change) {
+    return escaped(change.where) + ":\n\n" + fenced(change.text);
+}
+
 std::string markdown_of(const Action& action) {
     auto text = "### " + escaped(action.title) + "\n\n**" + std::string(name_of(action.severity)) +
                 "**: " + escaped(action.gain) + "\n";
@@ -123,7 +127,7 @@ std::string markdown_of(const Action& action) {
         text += "\n" + with_code(paragraph.text) + "\n";
     }
     if (action.change) {
-        text += "\n" + escaped(action.change->where) + ":\n\n" + fenced(action.change->text);
+        text += "\n" + markdown_of(*action.change);
     }
     return text;
 }

@@ -24,6 +24,7 @@ void add_counters(Report& report);
 
 // backend_tables.cpp: what stood in for native MPI.
 void add_collectives(Report& report);
+void add_transport(Report& report);
 void add_reorderings(Report& report);
 
 // machine_tables.cpp

@@ -227,10 +227,14 @@ private:
             wrap(paragraph.text, code_of(paragraph.tone), indent);
         }
         if (action.change) {
-            wrap(action.change->where + ":", code_of(Tone::faint), indent);
-            for (const auto text : lines_of(action.change->text)) {
-                line(indent + "    " + painted(safe(text), "36"));
-            }
+            add(*action.change, indent);
+        }
+    }
+
+    void add(const Change& change, const std::string& indent = {}) {
+        wrap(change.where + ":", code_of(Tone::faint), indent);
+        for (const auto text : lines_of(change.text)) {
+            line(indent + "    " + painted(safe(text), "36"));
         }
     }
 

@@ -1,0 +1,66 @@
+#include "analysis/transport_use.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace foamscope::analysis {
+namespace {
+
+// By format::engine_names.
+constexpr std::array<std::string_view, format::engine_names.size()> size_parameters{
+    "btl_foamscope_kmod_map_from", "btl_foamscope_kmod_copy_from", "btl_foamscope_cma_from"};
+
+// An engine that the measurement left out must be named too, or it would get the default size.
+std::string as_mca_flags(const std::vector<EngineUse>& engines) {
+    std::string flags;
+    for (std::size_t index = 0; index < engines.size(); ++index) {
+        flags += fmt::format(
+            "{}--mca {} {}", index > 0 ? " " : "", size_parameters[index],
+            engines[index].from_bytes.value_or(std::numeric_limits<std::uint64_t>::max()));
+    }
+    return flags;
+}
+
+void add_rank_use(const RankTransport& rank, TransportUse& use) {
+    if (use.mode == "native") {
+        use.mode = fact(rank.facts, "mode").value_or(use.mode);
+    }
+    if (use.shortfall.empty()) {
+        use.shortfall = fact(rank.facts, "shortfall").value_or("");
+    }
+    use.is_measured = use.is_measured || fact(rank.facts, "measured") == "yes";
+    for (std::size_t index = 0; index < use.engines.size(); ++index) {
+        auto& [engine, from_bytes, moved] = use.engines[index];
+        from_bytes = std::max(from_bytes, number_fact(rank.facts, "from." + std::string(engine)));
+        moved.messages += rank.moved[index].messages;
+        moved.bytes += rank.moved[index].bytes;
+        moved.helped_bytes += rank.moved[index].helped_bytes;
+    }
+}
+
+}  // namespace
+
+std::optional<TransportUse> transport_use_of(const Profile& profile) {
+    TransportUse use;
+    for (const auto engine : format::engine_names) {
+        use.engines.push_back({engine, {}, {}});
+    }
+    bool is_loaded = false;
+    for (const auto& [number, rank] : profile.ranks) {
+        if (rank.transport) {
+            add_rank_use(*rank.transport, use);
+            is_loaded = true;
+        }
+    }
+    if (!is_loaded) {
+        return std::nullopt;
+    }
+    if (use.is_measured) {
+        use.settings = as_mca_flags(use.engines);
+    }
+    return use;
+}
+
+}  // namespace foamscope::analysis
