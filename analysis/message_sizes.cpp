@@ -38,20 +38,27 @@ bool makes_requests(std::string_view call) {
 }  // namespace
 
 MessageSizes message_sizes_of(const Profile& profile) {
-    MessageSizes sizes{mean_within_hosts(profile), {}, {}};
+    MessageSizes sizes{mean_within_hosts(profile), {}, 0, {}};
     double all = 0;
     double large = 0;
     for (const auto& [name, sums] : profile.calls) {
+        if (is_packing_call(name)) {
+            continue;
+        }
         // An all-to-all's size is that of its blocks for all ranks together.
         const auto blocks = name.find("lltoall") == std::string::npos ? 1 : profile.rank_count;
-        const double large_before = large;
-        for (std::size_t bucket = 0; bucket < sums.sizes.size() && !is_packing_call(name);
-             ++bucket) {
+        double most_bytes = 0;
+        for (std::size_t bucket = 0; bucket < sums.sizes.size(); ++bucket) {
             const auto messages = static_cast<double>(sums.sizes[bucket]);
             all += messages;
-            large += bytes_of_bucket(bucket).first >= blocks * large_message_from ? messages : 0;
+            if (const auto [least, most] = bytes_of_bucket(bucket);
+                least >= blocks * large_message_from) {
+                large += messages;
+                most_bytes += messages * static_cast<double>(most.value_or(sums.bytes));
+            }
         }
-        if (large > large_before) {
+        if (most_bytes > 0) {
+            sizes.most_large_bytes += most_bytes;
             sizes.calls_with_large.push_back(name);
         }
     }

@@ -16,6 +16,7 @@ struct MessageSizes {
     std::optional<std::uint64_t> mean_local_bytes;
     /// Of all messages and collectives, those that reach large_message_from.
     std::optional<double> large_share;
+    double most_large_bytes = 0;  ///< A bound on their bytes, over all ranks.
     /// The calls in which those may have been copied.
     std::vector<std::string> calls_with_large;
 };

@@ -16,6 +16,8 @@ namespace {
 constexpr double paying_share = 0.05;
 // Two cores copy at most twice as fast as one.
 constexpr double most_saved_share = 0.5;
+// Bytes in a second. Shared memory that is slower than this is a finding of its own.
+constexpr double slowest_copy = 0.2e9;
 
 // What the run's messages have to gain, whatever its MPI and settings.
 struct Prospect {
@@ -57,7 +59,9 @@ public:
             return by_traces(kinds);
         }
         if (sizes_.calls_with_large.empty()) {
-            return too_small();
+            const bool all_cross =
+                !sizes_.mean_local_bytes && kinds.between_hosts_s > kinds.small_s;
+            return all_cross ? by_traces(kinds) : too_small();
         }
         // Then the large ones were seen, and were no copies between two ranks of a host.
         if (waits_ && (kinds.between_hosts_s > 0 || !waits_->coverage.estimated)) {
@@ -73,12 +77,12 @@ private:
 
     [[nodiscard]] Prospect too_small() const {
         const double large = sizes_.large_share.value_or(0);
+        const auto& mean = sizes_.mean_local_bytes;
         auto why = fmt::format(
-            "the messages within hosts are too small. {}t starts at {} KiB, which {} of the "
-            "messages and collectives reach.",
-            sizes_.mean_local_bytes ? "Their mean is " + byte_size(sizes_.mean_local_bytes) + "; i"
-                                    : "I",
-            large_message_from >> 10U, large > 0 ? whole_percent(large, 1) : "none");
+            "the messages within hosts are too small{}. It takes those of {} KiB or more, {}.",
+            mean ? ", at a mean of " + byte_size(mean) : "", large_message_from >> 10U,
+            large > 0 ? "which are " + whole_percent(large, 1) + " of all messages and collectives"
+                      : "and there are none");
         if (waits_) {
             why += fmt::format(" The small ones take {}, waiting apart.",
                                cost(waits_->transfer_kinds.small_s));
@@ -125,7 +129,7 @@ private:
                                     cost(large_s), whole_percent(gain_s, wall_s_)));
     }
 
-    // No trace has the large messages, so all the time of their calls is the bound.
+    // No trace has the large messages, so their calls' time and their bytes can only set bounds.
     [[nodiscard]] Prospect by_sums() const {
         double sum_s = 0;
         for (const auto& call : sizes_.calls_with_large) {
@@ -136,15 +140,21 @@ private:
         for (const auto& [number, rank] : profile_.ranks) {
             longest_s = std::max(longest_s, rank.usage.time.mpi_s);
         }
-        const double most_s = std::min(sum_s, longest_s);
-        auto why = fmt::format(
-            "{} of the messages and collectives are large, and their calls take a rank at most {}.",
-            whole_percent(sizes_.large_share.value_or(0), 1), cost(most_s));
-        if (most_saved_share * most_s < paying_share * wall_s_) {
+        const double most_s = std::min({sum_s, longest_s, sizes_.most_large_bytes / slowest_copy});
+        const double large = sizes_.large_share.value_or(0);
+        const auto why =
+            fmt::format("{} of the messages and collectives are large, and take at most {}.",
+                        whole_percent(large, 1), cost(most_s));
+        if (most_saved_share * most_s >= paying_share * wall_s_) {
+            return {TransportVerdict::unknown, std::nullopt,
+                    why + " No trace has them; `trace all` would."};
+        }
+        if (large >= 0.1) {
             return hindered(Obstacle::too_little_time, why);
         }
-        return {TransportVerdict::unknown, std::nullopt,
-                why + " No trace has them; `trace all` would."};
+        auto prospect = too_small();
+        prospect.why += fmt::format(" The large ones take at most {}.", cost(most_s));
+        return prospect;
     }
 
     const Profile& profile_;
@@ -196,7 +206,7 @@ void judge_when_on(Transport& transport, const Prospect& prospect) {
             "engine's size.";
     }
     if (!use.shortfall.empty()) {
-        transport.reason += " It did less than was asked. " + use.shortfall;
+        transport.reason += " It did less than was asked: " + use.shortfall;
     }
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 namespace foamscope::analysis {
 namespace {
@@ -16,9 +15,9 @@ constexpr std::array<std::string_view, format::engine_names.size()> size_paramet
 std::string as_mca_flags(const std::vector<EngineUse>& engines) {
     std::string flags;
     for (std::size_t index = 0; index < engines.size(); ++index) {
-        flags += fmt::format(
-            "{}--mca {} {}", index > 0 ? " " : "", size_parameters[index],
-            engines[index].from_bytes.value_or(std::numeric_limits<std::uint64_t>::max()));
+        const auto& size = engines[index].from_bytes;
+        flags += fmt::format("{}--mca {} {}", index > 0 ? " " : "", size_parameters[index],
+                             size ? std::to_string(*size) : "-1");
     }
     return flags;
 }

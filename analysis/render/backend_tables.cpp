@@ -96,7 +96,9 @@ void add_transport(Report& report) {
     }
     report.say(transport->reason);
     if (use && !use->settings.empty()) {
-        report.say("These sizes were measured at the start. To use them without measuring:");
+        report.say(
+            "These sizes were measured at the start. The flags below set them for `--transport "
+            "kmod` or `cma`, or for plain MCA settings, which do not measure.");
         report.document.parts.emplace_back(Change{"launcher", use->settings});
     }
 }

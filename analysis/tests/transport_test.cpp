@@ -50,7 +50,9 @@ TEST(TransportUse, SumsLeaveOutStartUpAndWhatALaterVersionAdds) {
     EXPECT_EQ(moved.bytes, 18'000U);
     EXPECT_EQ(moved.helped_bytes, 7200U);
     EXPECT_EQ(use.engines[0].from_bytes, std::nullopt);
-    EXPECT_THAT(use.settings, ::testing::EndsWith(" --mca btl_foamscope_cma_from 1000"));
+    EXPECT_EQ(use.settings,
+              "--mca btl_foamscope_kmod_map_from -1 --mca btl_foamscope_kmod_copy_from -1 --mca "
+              "btl_foamscope_cma_from 1000");
 }
 
 TEST(TransportUse, SelectionsApply) {
@@ -70,7 +72,7 @@ struct Sending {
         profile.run["mpi"] = "Open MPI v4.1.4";
         auto& sends = profile.calls["MPI_Send"] = {2000, 2'048'000, 80};
         sends.sizes[11] = 2000;
-        sends.sizes[21] = kinds.one_way_s + kinds.both_busy_s > 0 ? 20 : 0;
+        sends.sizes[31] = kinds.one_way_s + kinds.both_busy_s > 0 ? 20 : 0;
         waits->transfer_kinds = kinds;
         waits->transport_gain_s = gain_s;
         for (std::uint32_t number = 0; number < 2; ++number) {
@@ -113,8 +115,9 @@ TEST(Transport, ItPaysByTheTimeThatItWouldSave) {
 }
 
 TEST(Transport, TheReasonIsWhereTheTransferTimeGoes) {
-    Sending().expect(Obstacle::too_small, "mean is 1.00 KiB; it starts at 64 KiB, which none");
-    Sending({.small_s = 30, .one_way_s = 1}, 0.4).expect(Obstacle::too_small, "which 1% of");
+    Sending().expect(Obstacle::too_small,
+                     "mean of 1.00 KiB. It takes those of 64 KiB or more, and");
+    Sending({.small_s = 30, .one_way_s = 1}, 0.4).expect(Obstacle::too_small, "which are 1% of");
     Sending({.both_busy_s = 27, .one_way_s = 3}, 1).expect(Obstacle::both_busy, "for 90% of that");
     Sending({.between_hosts_s = 30, .one_way_s = 1}, 0.4)
         .expect(Obstacle::between_hosts, "between hosts take 30.0 s");
@@ -125,6 +128,10 @@ TEST(Transport, ItNeedsTwoRanksOnAHostWithACoreEach) {
     auto apart = paying();
     apart.profile.traced_ranks[1].host = "other";
     apart.expect(Obstacle::between_hosts, "no two ranks");
+    Sending far({.between_hosts_s = 30});
+    far.expect(Obstacle::too_small, "at a mean of");
+    far.profile.ranks[0].peers = far.profile.ranks[1].peers = {};
+    far.expect(Obstacle::between_hosts, "large ones within hosts no time");
     auto crowded = paying();
     crowded.profile.ranks[1].facts["cpus"] = "0";
     crowded.expect(Obstacle::shared_cores, "share cores");
@@ -147,7 +154,7 @@ TEST(Transport, WithoutTracesOnlySmallSizesOrASmallTimeDecide) {
     small.waits.reset();
     small.profile.calls["MPI_Pack"].sizes[25] = 1;
     small.profile.calls["MPI_Alltoall"].sizes[17] = 1;
-    small.expect(Obstacle::too_small, "none of the messages");
+    small.expect(Obstacle::too_small, "there are none");
 
     auto run = paying();
     run.waits.reset();
@@ -155,15 +162,19 @@ TEST(Transport, WithoutTracesOnlySmallSizesOrASmallTimeDecide) {
     EXPECT_EQ(run.judged().gain_s, std::nullopt);
     EXPECT_FALSE(run.judged().transfer);
     run.profile.calls["MPI_Send"].time_s = 8;
+    run.expect(Obstacle::too_small, "large ones take at most 8.00 s");
+    run.profile.calls["MPI_Send"].sizes[11] = 0;
     run.expect(Obstacle::too_little_time, "at most 8.00 s");
     run.profile.calls["MPI_Isend"].sizes[21] = 1;
     run.profile.calls["MPI_Waitall"].time_s = 20;
     run.expect(TransportVerdict::unknown, {}, "at most 28.0 s");
 }
 
-TEST(Transport, LargeMessagesThatTheTracesMissedAreNotCalledSmall) {
+TEST(Transport, LargeMessagesThatTheTracesMissedAreBoundedByTheirBytes) {
     Sending run;
-    run.profile.calls["MPI_Send"].sizes[24] = 2;
+    run.profile.calls["MPI_Send"].sizes[20] = 2;
+    run.expect(Obstacle::too_small, "large ones take at most 10.5 ms");
+    run.profile.calls["MPI_Send"].sizes[31] = 2;
     run.expect(TransportVerdict::unknown, {}, "trace all");
 }
 
