@@ -39,9 +39,11 @@ bool is_alone_on_each_host(const Profile& profile) {
 }
 
 bool has_ranks_without_cores(const Profile& profile) {
-    return std::ranges::any_of(rules::hosts_of(profile), [](const rules::HostUse& host) {
-        return !host.crowded.empty() || (host.allowed > 0 && host.ranks.size() > host.allowed);
-    });
+    return !rules::starved_ranks(profile).empty() ||
+           std::ranges::any_of(rules::hosts_of(profile), [](const rules::HostUse& host) {
+               return !host.crowded.empty() ||
+                      (host.allowed > 0 && host.ranks.size() > host.allowed);
+           });
 }
 
 class Prospector {
@@ -96,7 +98,8 @@ private:
         if (gain_s >= paying_share * wall_s_) {
             if (has_ranks_without_cores(profile_)) {
                 return hindered(Obstacle::shared_cores,
-                                "ranks share cores, so a sender has none to copy on.");
+                                "ranks share cores with each other or with other programs, so a "
+                                "sender has none to copy on.");
             }
             return {TransportVerdict::would_help, std::nullopt,
                     fmt::format("large messages within hosts take {} while their senders are "

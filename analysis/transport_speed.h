@@ -17,7 +17,9 @@ inline double transport_speedup(std::uint64_t bytes) {
         double log2_bytes;
         double speedup;
     };
-    constexpr std::array<Point, 2> measured{{{16, 1.0}, {20, 1.5}}};
+    // The cma engine in ping-pong with fresh data, and in broadcasts: see docs/findings.md.
+    constexpr std::array<Point, 5> measured{
+        {{16, 1.25}, {18, 1.55}, {20, 1.75}, {22, 1.9}, {24, 1.7}}};
     if (bytes < large_message_from) {
         return 1;
     }

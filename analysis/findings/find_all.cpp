@@ -11,12 +11,13 @@ namespace {
 using namespace rules;
 
 // Causes come before their symptoms: a rule leaves alone what an earlier one has explained.
-constexpr std::array all_rules{poor_placement,         oversubscribed,       slow_rank,
-                               unbound_ranks,          load_imbalance,       halo_volume,
-                               reduction_latency,      max_iterations_hit,   gamg_coarsest_level,
-                               too_few_cells_per_rank, mesh_ordering,        linear_solver_cost,
-                               mesh_motion_cost,       write_cost,           memory_growth,
-                               slowdown_over_time,     function_object_cost, startup_cost};
+constexpr std::array all_rules{poor_placement,       oversubscribed,         slow_rank,
+                               unbound_ranks,        load_imbalance,         halo_volume,
+                               large_local_messages, reduction_latency,      max_iterations_hit,
+                               gamg_coarsest_level,  too_few_cells_per_rank, mesh_ordering,
+                               linear_solver_cost,   mesh_motion_cost,       write_cost,
+                               memory_growth,        slowdown_over_time,     function_object_cost,
+                               startup_cost};
 
 void set_aside_chance(Review& review) {
     for (const auto& proposal : review.proposals) {

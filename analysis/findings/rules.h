@@ -11,6 +11,7 @@ void slow_rank(Review& review);
 void unbound_ranks(Review& review);
 void load_imbalance(Review& review);
 void halo_volume(Review& review);
+void large_local_messages(Review& review);
 void reduction_latency(Review& review);
 void max_iterations_hit(Review& review);
 void gamg_coarsest_level(Review& review);

@@ -136,6 +136,10 @@ TEST(Transport, ItNeedsTwoRanksOnAHostWithACoreEach) {
     crowded.profile.ranks[1].facts["cpus"] = "0";
     crowded.expect(Obstacle::shared_cores, "share cores");
     EXPECT_EQ(crowded.judged().gain_s, std::nullopt);
+    auto starved = paying();
+    starved.profile.ranks[1].usage.cpu_s = 50;
+    starved.profile.ranks[1].usage.involuntary_switches = 10'000;
+    starved.expect(Obstacle::shared_cores, "other programs");
 }
 
 TEST(Transport, OnlyOpenMpi41IsToldToUseIt) {

@@ -1,6 +1,6 @@
 # The programs and libraries that the pytest files beside this one run.
 
-foreach(program delays known_traffic scenario)
+foreach(program delays known_traffic large_blocks scenario)
     add_executable(${program} programs/${program}.cpp)
     target_link_libraries(${program} PRIVATE foamscope_mpi Threads::Threads)
     foamscope_test_output(${program})

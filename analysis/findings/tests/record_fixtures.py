@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "scripts"))
 from harness.cases import Case, block_mesh  # noqa: E402
 from harness.cluster import cluster  # noqa: E402
 from harness.placements import cube, in_blocks, mapped  # noqa: E402
-from harness.programs import report, run  # noqa: E402
+from harness.programs import built, report, run  # noqa: E402
 
 FIXTURES = Path(__file__).parent / "fixtures"
 NO_WRITING = "writeControl timeStep; writeInterval 1000000;"
@@ -70,7 +70,10 @@ class Scene:
         return fixture
 
     def record_fault(self, rule, **how):
-        found = [each for each in report(self.record(**how))["findings"] if each["id"] == rule]
+        self.pick_finding(rule, self.record(**how))
+
+    def pick_finding(self, rule, fixture):
+        found = [each for each in report(fixture)["findings"] if each["id"] == rule]
         if not found:
             raise RuntimeError(f"{self.name}: {rule} did not fire")
         self.finding = found[0]
@@ -269,6 +272,25 @@ def neighbours_together(s):
 def fast_links(s):
     with slabs_on_two_hosts(s, [0, 2, 1, 3], 80, 1, 0):
         s.record(flags="--bind-to core")
+
+
+def record_blocks(s, name, pattern, start="mpirun -n 2 foamscope run -- large_blocks ..."):
+    """No tutorial sends much one way, so this is a program of ours. Its blocks have 4 MiB."""
+    command = start.replace("large_blocks ...", f"{built('testing/large_blocks')} {pattern}")
+    run(["bash", "-ec", f"rm -rf postProcessing; {command} {4 << 20} 1000"], s.folder)
+    (host,) = s.folder.glob("postProcessing/foamScope/*/*.fscope")
+    return Path(shutil.copy(host, FIXTURES / f"{name}.fscope"))
+
+
+@scene
+def blocks_by_turns(s):
+    s.pick_finding("large-local-messages", record_blocks(s, s.name, "turns"))
+    record_blocks(s, s.name + ".cured", "turns", s.finding["change"]["text"])
+
+
+@scene
+def blocks_exchanged(s):
+    record_blocks(s, s.name, "exchange")
 
 
 @scene

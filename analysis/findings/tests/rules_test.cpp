@@ -195,6 +195,38 @@ TEST(Rules, NeighboursDealtOutInTurnAreBroughtTogether) {
     EXPECT_LT(both_s, profile.ranks.at(0).usage.time.mpi_s);
 }
 
+TEST(Rules, TheTransportIsAdvisedOnlyWhereItCanBeSwitchedOn) {
+    const auto advice = [](auto alter) {
+        auto profile = stored("blocks-by-turns");
+        alter(profile);
+        return finding_of("large-local-messages", profile).change.text;
+    };
+    EXPECT_EQ(advice([](Profile& profile) { profile.run.erase("monitor"); }),
+              "mpirun -n 2 foamscope run --transport auto -- large_blocks -parallel");
+    EXPECT_EQ(advice([](Profile& profile) { profile.run["mpi"] = "MPICH Version: 4.3.0"; }), "");
+    EXPECT_EQ(advice([](Profile& profile) { profile.trace_blocks.clear(); }), "");
+    EXPECT_EQ(advice([](Profile& profile) {
+                  profile.ranks[0].transport.emplace().facts["mode"] = "cma";
+              }),
+              "");
+    EXPECT_EQ(advice([](Profile& profile) { profile.ranks[1].facts = profile.ranks[0].facts; }),
+              "");
+}
+
+TEST(Rules, OnSeveralHostsTheTransportIsOnlyATentativeGain) {
+    auto profile = stored("blocks-by-turns");
+    profile.rank_count = 3;
+    profile.ranks[2] = profile.ranks.at(1);
+    profile.ranks[2].facts["host"] = "other";
+    auto diagnosis = diagnose(stored("blocks-by-turns"));
+    diagnosis.profile = profile;
+    const auto found = find_all(diagnosis).found;
+    const auto finding = std::ranges::find(found, "large-local-messages", &Finding::id);
+    ASSERT_NE(finding, found.end());
+    EXPECT_TRUE(finding->details.contains("tentative"));
+    EXPECT_THAT(finding->evidence, HasSubstr("UCX"));
+}
+
 TEST(Rules, SolvesThatStallAtTheDefaultLimitPointToTheMesh) {
     auto profile = stored("pitzDaily-serial");
     for (auto& [equation, solves] : profile.ranks.at(0).equations) {

@@ -69,6 +69,10 @@ FAULTS = [
     Fault("tcp-within-host", "reduction-latency", {"cause": "transport"}, SHARED_MEMORY),
     Fault("scattered-parts", "halo-volume", {"cause": "decomposition"}, SCOTCH),
     Fault("narrow-link", "halo-volume", {"cause": "slow-link"}, SHARED_MEMORY),
+    # With the transport on, copying is still most of what this program does.
+    Fault("blocks-by-turns", "large-local-messages", {},
+          "launcher: mpirun -n 2 foamscope run --transport auto -- large_blocks ...",
+          beside=("halo-volume",)),
     # The emulated hosts share their cores.
     Fault("neighbours-apart", "poor-placement", {"cause": "numbering"},
           "command line: foamscope map ", beside=("oversubscribed",)),
@@ -114,7 +118,7 @@ def each(faults):
 
 def test_every_rule_has_a_planted_fault():
     rules = re.findall(r"^void (\w+)\(", (FIXTURES.parents[1] / "rules.h").read_text(), re.M)
-    assert len(rules) == 18
+    assert len(rules) == 19
     assert {fault.rule for fault in FAULTS} == {rule.replace("_", "-") for rule in rules}
 
 
@@ -206,6 +210,22 @@ def test_another_placement_is_ruled_out_where_it_would_save_no_time(name, words)
     found = stored(name)
     (ruled_out,) = [each for each in found["ruled_out"] if each["id"] == "poor-placement"]
     assert "poor-placement" not in ids(found) and words in ruled_out["reason"]
+
+
+@pytest.mark.parametrize("name, cause, words", [
+    ("pitzDaily", "too_small", "the messages within hosts are too small"),
+    ("blocks-exchanged", "both_busy", "both sides are busy already"),
+])
+def test_the_transport_is_ruled_out_for_halos_small_or_large(name, cause, words):
+    found = stored(name)
+    (ruled_out,) = [each for each in found["ruled_out"] if each["id"] == "large-local-messages"]
+    assert "large-local-messages" not in ids(found) and words in ruled_out["reason"]
+    assert found["transport"]["cause"] == cause
+
+
+def test_the_transport_takes_the_place_of_the_advice_to_send_less():
+    assert ids(stored("blocks-by-turns")) == ["large-local-messages"]
+    assert ids(stored("blocks-exchanged")) == ["halo-volume"]
 
 
 def test_many_calls_that_take_no_time_are_ruled_out():

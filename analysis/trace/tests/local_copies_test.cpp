@@ -111,6 +111,14 @@ TEST(Moments, OverlapsCountOnce) {
     EXPECT_EQ(moments.length_in({23, 8}), 0);
 }
 
+TEST(TransportSpeed, IsInterpolatedBetweenMeasuredSizesAndLevelBeyondThem) {
+    EXPECT_EQ(transport_speedup(large_message_from - 1), 1);
+    EXPECT_GT(transport_speedup(large_message_from), 1);
+    EXPECT_DOUBLE_EQ(transport_speedup(2 * large),
+                     (transport_speedup(large) + transport_speedup(4 * large)) / 2);
+    EXPECT_EQ(transport_speedup(UINT64_MAX), transport_speedup(64 * large));
+}
+
 TEST(LocalCopies, ABlockedSenderCanHelpAndWaitingIsNoGain) {
     const auto waits = one_message(0).summed();
     EXPECT_DOUBLE_EQ(waits.transfer_kinds.one_way_s, 20);
