@@ -38,7 +38,7 @@ bool makes_requests(std::string_view call) {
 }  // namespace
 
 MessageSizes message_sizes_of(const Profile& profile) {
-    MessageSizes sizes{mean_within_hosts(profile), {}, 0, {}};
+    MessageSizes found{mean_within_hosts(profile), {}, 0, {}};
     double all = 0;
     double large = 0;
     for (const auto& [name, sums] : profile.calls) {
@@ -58,21 +58,21 @@ MessageSizes message_sizes_of(const Profile& profile) {
             }
         }
         if (most_bytes > 0) {
-            sizes.most_large_bytes += most_bytes;
-            sizes.calls_with_large.push_back(name);
+            found.most_large_bytes += most_bytes;
+            found.calls_with_large.push_back(name);
         }
     }
-    if (std::ranges::any_of(sizes.calls_with_large, makes_requests)) {
+    if (std::ranges::any_of(found.calls_with_large, makes_requests)) {
         for (const auto& [name, sums] : profile.calls) {
             if (completes_requests(name)) {
-                sizes.calls_with_large.push_back(name);
+                found.calls_with_large.push_back(name);
             }
         }
     }
     if (all > 0) {
-        sizes.large_share = large / all;
+        found.large_share = large / all;
     }
-    return sizes;
+    return found;
 }
 
 }  // namespace foamscope::analysis
