@@ -15,7 +15,7 @@ endif()
 # PAPI is not linked but loaded. Only a development package has the name without a version.
 if(PAPI_INCLUDE_DIR AND PAPI_LIBRARY)
     file(REAL_PATH ${PAPI_LIBRARY} papi_file)
-    target_sources(foamscope_probes PRIVATE papi.cpp)
+    target_sources(foamscope_probes PRIVATE kernel_events.cpp papi.cpp)
     target_include_directories(foamscope_probes SYSTEM PRIVATE ${PAPI_INCLUDE_DIR})
     target_compile_definitions(foamscope_probes PRIVATE FOAMSCOPE_PAPI_LIBRARY="${papi_file}")
 endif()

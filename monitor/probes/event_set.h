@@ -5,8 +5,17 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace foamscope::monitor {
+
+/// Why an event cannot be counted.
+namespace cause {
+inline constexpr const char* too_many = "the processor cannot count so much at once";
+inline constexpr const char* forbidden = "the kernel forbids it: see kernel.perf_event_paranoid";
+inline constexpr const char* no_such_counter = "this machine has no such counter";
+inline constexpr const char* unknown_processor = "PAPI knows no such event, nor this processor";
+}  // namespace cause
 
 class EventSet {
 public:
@@ -29,7 +38,11 @@ public:
 /// of it. This has another thread do that, once.
 void wake_kernels_counting();
 
-/// PAPI's, for the calling thread. Throws std::runtime_error with the cause if there is none.
-std::unique_ptr<EventSet> open_papi();
+/// PAPI's, for the calling thread; or the kernel's, if PAPI does not know the processor and they
+/// serve some of `wanted`. Throws std::runtime_error with the cause if there is none.
+std::unique_ptr<EventSet> open_papi(const std::vector<std::string>& wanted);
+
+bool is_kernel_event(const std::string& name);
+std::unique_ptr<EventSet> open_kernel_events();
 
 }  // namespace foamscope::monitor

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <fstream>
 #include <stdexcept>
@@ -71,6 +72,8 @@ struct Papi {
     decltype(&PAPI_stop) stop = FOAMSCOPE_PAPI(PAPI_stop);
     decltype(&PAPI_read) read = FOAMSCOPE_PAPI(PAPI_read);
     decltype(&PAPI_strerror) strerror = FOAMSCOPE_PAPI(PAPI_strerror);
+    decltype(&PAPI_get_component_index) component_index = FOAMSCOPE_PAPI(PAPI_get_component_index);
+    decltype(&PAPI_get_component_info) component_info = FOAMSCOPE_PAPI(PAPI_get_component_info);
 };
 
 bool kernel_forbids_counting() {
@@ -119,16 +122,21 @@ public:
         return papi_.read(set_, totals.data()) == PAPI_OK;
     }
 
+    [[nodiscard]] bool knows_the_processor() const {
+        const auto* component = papi_.component_info(papi_.component_index("perf_event"));
+        return component != nullptr && component->disabled == 0;
+    }
+
 private:
     [[nodiscard]] std::string cause_of(int status) const {
         if (status == PAPI_ECNFLCT || status == PAPI_ECOUNT) {
-            return "the processor cannot count so much at once";
+            return cause::too_many;
         }
         if (status == PAPI_EPERM || kernel_forbids_counting()) {
-            return "the kernel forbids it: see kernel.perf_event_paranoid";
+            return cause::forbidden;
         }
         if (status == PAPI_ENOEVNT || status == PAPI_ENOSUPP || status == PAPI_ENOTPRESET) {
-            return "this machine has no such counter";
+            return knows_the_processor() ? cause::no_such_counter : cause::unknown_processor;
         }
         const char* text = papi_.strerror(status);
         return std::string("PAPI: ") + (text == nullptr ? "unknown error" : text);
@@ -167,7 +175,7 @@ void wake_kernels_counting() {
     pthread_sigmask(SIG_SETMASK, &mask, nullptr);
 }
 
-std::unique_ptr<EventSet> open_papi() {
+std::unique_ptr<EventSet> open_papi(const std::vector<std::string>& wanted) {
     // Even two copies of PAPI would compete for the processor's few counters.
     for (const auto& object : intercept::loaded_objects()) {
         if (intercept::file_name_of(object.path).starts_with("libpapi")) {
@@ -175,7 +183,12 @@ std::unique_ptr<EventSet> open_papi() {
         }
     }
     wake_kernels_counting();
-    return std::make_unique<PapiEvents>();
+    auto events = std::make_unique<PapiEvents>();
+    if (!events->knows_the_processor() &&
+        (wanted.empty() || std::ranges::any_of(wanted, is_kernel_event))) {
+        return open_kernel_events();
+    }
+    return events;
 }
 
 }  // namespace foamscope::monitor

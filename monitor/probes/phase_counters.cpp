@@ -60,12 +60,12 @@ std::string PhaseCounters::add(const std::string& name) {
 std::string PhaseCounters::add_first_of(format::EventChoices choices) {
     std::string first_cause;
     for (const auto name : choices) {
-        auto cause = add(std::string(name));
-        if (cause.empty()) {
+        auto refusal = add(std::string(name));
+        if (refusal.empty()) {
             return {};
         }
-        if (first_cause.empty()) {
-            first_cause = std::move(cause);
+        if (first_cause.empty() || first_cause == cause::unknown_processor) {
+            first_cause = std::move(refusal);
         }
     }
     return first_cause;

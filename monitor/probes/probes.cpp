@@ -32,10 +32,10 @@ void refuse_valgrind() {
     }
 }
 
-std::unique_ptr<EventSet> open_events() {
+std::unique_ptr<EventSet> open_events([[maybe_unused]] const std::vector<std::string>& wanted) {
     refuse_valgrind();
 #ifdef FOAMSCOPE_PAPI_LIBRARY
-    return open_papi();
+    return open_papi(wanted);
 #else
     throw std::runtime_error("foamscope was built without PAPI");
 #endif
@@ -80,7 +80,8 @@ Probes::Probes(const ProbeOptions& options) : parts_(std::make_unique<Parts>()) 
     auto& parts = *parts_;
     parts.scheduler.describe(parts.facts);
     if (options.counts) {
-        parts.counters.emplace(options.events, open_events).describe(parts.facts);
+        parts.counters.emplace(options.events, [&] { return open_events(options.events); })
+            .describe(parts.facts);
         if (const auto missing = parts.counters->shortfall();
             !missing.empty() && !options.events.empty()) {
             parts.warning = "cannot count " + missing;

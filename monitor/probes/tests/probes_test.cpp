@@ -24,6 +24,7 @@
 
 #include "analysis/hotspots.h"
 #include "monitor/probes/cpu_time.h"
+#include "monitor/probes/event_set.h"
 #include "monitor/probes/sample_timer.h"
 #include "monitor/probes/tests/spin.h"
 
@@ -150,6 +151,29 @@ TEST(Papi, CountsSoftwareEventsByPhase) {
               2 * value_of(cells, {Metric::cpu_ns}));
 }
 
+TEST(KernelEvents, CountAsAGroupFromTheirAddingOn) {
+    const auto events = open_kernel_events();
+    EXPECT_EQ(events->add("PAPI_TOT_CYC"), cause::unknown_processor);
+    ASSERT_EQ(events->add("perf::task-clock").empty(), can_count());
+    if (!can_count()) {
+        GTEST_SKIP() << "the kernel forbids counting";
+    }
+    ASSERT_EQ(events->add("perf::MAJOR-FAULTS"), "");
+    events->remove("perf::MAJOR-FAULTS");
+    ASSERT_EQ(events->add("perf::PAGE-FAULTS"), "");
+    const auto page = static_cast<std::size_t>(getpagesize());
+    auto* memory = static_cast<char*>(
+        mmap(nullptr, 100 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    madvise(memory, 100 * page, MADV_NOHUGEPAGE);
+    std::fill_n(memory, 100 * page, 1);
+    spin_in_program(0.01);
+    munmap(memory, 100 * page);
+    std::array<long long, 2> totals{};
+    ASSERT_TRUE(events->read(totals));
+    EXPECT_GT(totals[0], 9'000'000);
+    EXPECT_THAT(totals[1], testing::AllOf(testing::Ge(100), testing::Lt(120)));
+}
+
 TEST(Papi, GetsOutOfTheWayOfTheProgramsOwn) {
     if (!can_count()) {
         GTEST_SKIP() << "the kernel forbids counting";
@@ -166,15 +190,19 @@ TEST(Papi, GetsOutOfTheWayOfTheProgramsOwn) {
     long long count = 0;
     ASSERT_EQ(call("PAPI_library_init", version), version);
     ASSERT_EQ(call("PAPI_create_eventset", &set), 0);
-    ASSERT_EQ(call("PAPI_add_named_event", set, "perf::TASK-CLOCK"), 0);
-    ASSERT_EQ(call("PAPI_start", set), 0);
+    // On a processor that it does not know, the program's PAPI has no counts to lose.
+    const auto info = reinterpret_cast<decltype(&PAPI_get_component_info)>(
+        dlsym(papi, "PAPI_get_component_info"));
+    const bool works = info(call("PAPI_get_component_index", "perf_event"))->disabled == 0;
+    ASSERT_EQ(call("PAPI_add_named_event", set, "perf::TASK-CLOCK") == 0, works);
+    ASSERT_EQ(call("PAPI_start", set) == 0, works);
     spin_in_program(0.02);
     EXPECT_GT(value_of(close_record(*probes, 0), {Metric::phase_counter}), 0.019e9);
     probes.emplace(options);
     EXPECT_THAT(probes->warning(), HasSubstr("the program uses PAPI itself"));
     spin_in_program(0.02);
-    EXPECT_EQ(call("PAPI_stop", set, &count), 0);
-    EXPECT_GT(count, 39'000'000);
+    EXPECT_EQ(call("PAPI_stop", set, &count) == 0, works);
+    EXPECT_EQ(count > 39'000'000, works);
     reinterpret_cast<void (*)()>(dlsym(papi, "PAPI_shutdown"))();
     dlclose(papi);
 }
