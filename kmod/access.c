@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Who may use a region. Each request is judged by the task that makes it, and never by whoever
- * opened the file, so a descriptor that is inherited or passed on carries no authority.
+ * opened the file, so a descriptor that is inherited or passed on is of no use to another user.
  */
 #include <linux/cred.h>
 #include <linux/sched/coredump.h>

@@ -37,6 +37,18 @@ static bool are_all_in_memory_only(struct page **pages, unsigned long count)
 	return true;
 }
 
+/* A pin adds 1,024 to its page's count, so that of a page with many aliases could overflow. */
+static bool is_any_pinned_too_often(struct page **pages, unsigned long count)
+{
+	unsigned long i;
+
+	for (i = 0; i < count; i++) {
+		if (folio_ref_count(page_folio(pages[i])) > INT_MAX / 32)
+			return true;
+	}
+	return false;
+}
+
 /* Pins all of the pages, or none. */
 static int pin_pages(struct foamscope_region *region)
 {
@@ -59,6 +71,8 @@ static int pin_pages(struct foamscope_region *region)
 		done += pinned;
 		if (writable && !are_all_in_memory_only(batch, pinned))
 			err = -EFAULT;
+		else if (is_any_pinned_too_often(batch, pinned))
+			err = -ENOMEM;
 		else if (fatal_signal_pending(current))
 			err = -EINTR;
 		cond_resched();

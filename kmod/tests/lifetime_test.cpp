@@ -169,6 +169,24 @@ TEST_F(Lifetime, EitherSideCanBeKilledInTheMiddleOfACopy) {
     }
 }
 
+TEST_F(Lifetime, AnOwnerCanBeKilledUnderARunningCopy) {
+    for (int round = 0; round < 8; ++round) {
+        Owner owner(device, mib);
+        const Gate copying;
+        int error = 0;
+        std::thread peer([&] {
+            while ((error = device.write(owner.cookie(), 0, pattern(), mib)) == 0) {
+                copying.open();
+            }
+        });
+        copying.wait();
+        EXPECT_EQ(owner.kill(), -SIGKILL);
+        peer.join();
+        EXPECT_EQ(error, ENOENT);
+        EXPECT_EQ(pinned_pages(), 0);
+    }
+}
+
 TEST_F(Lifetime, AStoppedPeerDoesNotHoldUpTheOwnersExit) {
     Owner owner(device, mib);
     const Gate copying;

@@ -98,6 +98,23 @@ TEST_F(Limits, RegionsAreCountedForEachProcessAcrossFiles) {
     EXPECT_EQ(device.try_add(memory.data, 1).error, 0);
 }
 
+TEST_F(Limits, APageIsNotPinnedUntilItsCountOverflows) {
+    constexpr size_t aliases = 1024;
+    const Fd file = memory_file(page);
+    const Memory memory(aliases * page);
+    for (size_t alias = 0; alias < aliases; ++alias) {
+        ASSERT_NE(mmap(memory.data + alias * page, page, PROT_READ,
+                       MAP_SHARED | MAP_FIXED | MAP_POPULATE, file.get(), 0),
+                  MAP_FAILED);
+    }
+    int error = 0;
+    while (error == 0) {
+        error = device.try_add(memory.data, memory.size, readable).error;
+    }
+    EXPECT_EQ(error, ENOMEM);
+    EXPECT_EQ(pinned_bytes() / page, (1U << 16U) - aliases);
+}
+
 TEST_F(Limits, AttachmentsKeepNoPagePinned) {
     const Memory memory(4 * page);
     const Cookie cookie = device.add(memory);
