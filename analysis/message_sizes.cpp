@@ -37,7 +37,8 @@ bool makes_requests(std::string_view call) {
 
 }  // namespace
 
-MessageSizes message_sizes_of(const Profile& profile) {
+MessageSizes message_sizes_of(const Profile& profile,
+                              const std::function<bool(const std::string&)>& is_left_out) {
     MessageSizes found{mean_within_hosts(profile), {}, 0, {}};
     double all = 0;
     double large = 0;
@@ -47,12 +48,13 @@ MessageSizes message_sizes_of(const Profile& profile) {
         }
         // An all-to-all's size is that of its blocks for all ranks together.
         const auto blocks = name.find("lltoall") == std::string::npos ? 1 : profile.rank_count;
+        const bool counts = !is_left_out || !is_left_out(name);
         double most_bytes = 0;
         for (std::size_t bucket = 0; bucket < sums.sizes.size(); ++bucket) {
             const auto messages = static_cast<double>(sums.sizes[bucket]);
             all += messages;
             if (const auto [least, most] = bytes_of_bucket(bucket);
-                least >= blocks * large_message_from) {
+                counts && least >= blocks * large_message_from) {
                 large += messages;
                 most_bytes += messages * static_cast<double>(most.value_or(sums.bytes));
             }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct MessageSizes {
     std::vector<std::string> calls_with_large;
 };
 
-MessageSizes message_sizes_of(const Profile& profile);
+/// The large messages of the calls that `is_left_out` names count as small.
+MessageSizes message_sizes_of(const Profile& profile,
+                              const std::function<bool(const std::string&)>& is_left_out = {});
 
 }  // namespace foamscope::analysis

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/findings/network.h"
 #include "analysis/findings/placement.h"
 #include "analysis/render/words.h"
 #include "analysis/transport_speed.h"
@@ -56,6 +57,12 @@ public:
         if (is_alone_on_each_host(profile_)) {
             return hindered(Obstacle::between_hosts, "no two ranks are on the same host.");
         }
+        if (waits_ && waits_->coverage.estimated &&
+            waits_->transport_gain_s < paying_share * wall_s_) {
+            if (auto untraced = by_sums(untraced_sizes()); !untraced.obstacle) {
+                return untraced;
+            }
+        }
         const auto kinds = waits_ ? waits_->transfer_kinds : TransferKinds();
         if (kinds.one_way_s + kinds.both_busy_s > 0) {
             return by_traces(kinds);
@@ -65,14 +72,26 @@ public:
                 !sizes_.mean_local_bytes && kinds.between_hosts_s > kinds.small_s;
             return all_cross ? by_traces(kinds) : too_small();
         }
-        // Then the large ones were seen, and were no copies between two ranks of a host.
+        // Then the large ones that matter were seen, and were no copies within a host.
         if (waits_ && (kinds.between_hosts_s > 0 || !waits_->coverage.estimated)) {
             return by_traces(kinds);
         }
-        return by_sums();
+        return by_sums(sizes_);
     }
 
 private:
+    // A message is seen in several calls, so those between two ranks count as one.
+    [[nodiscard]] MessageSizes untraced_sizes() const {
+        const auto& calls = waits_->calls;
+        const bool saw_exchange = std::ranges::any_of(calls, [](const auto& call) {
+            return call.second.has_large && rules::is_exchange(call.first);
+        });
+        return message_sizes_of(profile_, [&](const std::string& call) {
+            return rules::is_exchange(call) ? saw_exchange
+                                            : calls.contains(call) && calls.at(call).has_large;
+        });
+    }
+
     [[nodiscard]] std::string cost(double time_s) const {
         return fmt::format("{} ({} of the run)", duration(time_s), whole_percent(time_s, wall_s_));
     }
@@ -80,9 +99,12 @@ private:
     [[nodiscard]] Prospect too_small() const {
         const double large = sizes_.large_share.value_or(0);
         const auto& mean = sizes_.mean_local_bytes;
+        const bool is_typical = mean.value_or(0) < large_message_from;
         auto why = fmt::format(
-            "the messages within hosts are too small{}. It takes those of {} KiB or more, {}.",
-            mean ? ", at a mean of " + byte_size(mean) : "", large_message_from >> 10U,
+            "{} messages within hosts are too small{}. It takes those of {} KiB or more, {}.",
+            is_typical ? "the" : "most",
+            mean && is_typical ? ", at a mean of " + byte_size(mean) : "",
+            large_message_from >> 10U,
             large > 0 ? "which are " + whole_percent(large, 1) + " of all messages and collectives"
                       : "and there are none");
         if (waits_) {
@@ -133,9 +155,9 @@ private:
     }
 
     // No trace has the large messages, so their calls' time and their bytes can only set bounds.
-    [[nodiscard]] Prospect by_sums() const {
+    [[nodiscard]] Prospect by_sums(const MessageSizes& messages) const {
         double sum_s = 0;
-        for (const auto& call : sizes_.calls_with_large) {
+        for (const auto& call : messages.calls_with_large) {
             sum_s += waits_ && waits_->calls.contains(call) ? waits_->calls.at(call).transfer_s
                                                             : profile_.calls.at(call).time_s;
         }
@@ -143,8 +165,9 @@ private:
         for (const auto& [number, rank] : profile_.ranks) {
             longest_s = std::max(longest_s, rank.usage.time.mpi_s);
         }
-        const double most_s = std::min({sum_s, longest_s, sizes_.most_large_bytes / slowest_copy});
-        const double large = sizes_.large_share.value_or(0);
+        const double most_s =
+            std::min({sum_s, longest_s, messages.most_large_bytes / slowest_copy});
+        const double large = messages.large_share.value_or(0);
         const auto why =
             fmt::format("{} of the messages and collectives are large, and take at most {}.",
                         whole_percent(large, 1), cost(most_s));
@@ -186,7 +209,7 @@ std::string what_was_served(const TransportUse& use) {
                                listed(parts), whole_percent(helped_bytes, bytes));
 }
 
-void judge_when_on(Transport& transport, const Prospect& prospect) {
+void judge_when_on(Transport& transport, const Prospect& prospect, bool has_all_ranks) {
     const auto& use = *transport.use;
     const auto is_ready = [](const EngineUse& engine) { return engine.from_bytes.has_value(); };
     transport.verdict = TransportVerdict::unused;
@@ -199,6 +222,8 @@ void judge_when_on(Transport& transport, const Prospect& prospect) {
                                ? "The transport moved nothing: `auto` found no engine faster than "
                                  "MPI's own path."
                                : "The transport moved nothing: it had no engine to use.";
+    } else if (!has_all_ranks) {
+        transport.reason = "These ranks received nothing through the transport. Others may have.";
     } else if (prospect.obstacle == Obstacle::too_small ||
                prospect.obstacle == Obstacle::between_hosts) {
         transport.obstacle = prospect.obstacle;
@@ -274,7 +299,7 @@ std::optional<Transport> transport_of(const Profile& profile, const Overview& ov
     }
     const auto prospect = Prospector(profile, transport, waits, wall_s).prospect();
     if (transport.use && was_asked_for(*transport.use)) {
-        judge_when_on(transport, prospect);
+        judge_when_on(transport, prospect, profile.ranks.size() == profile.rank_count);
         return transport;
     }
     if (waits && prospect.verdict != TransportVerdict::unknown &&

@@ -45,8 +45,13 @@ void large_local_messages(Review& review) {
             "giving that up may cost more.";
     }
     review.allow_for_chance(proposal, 0.1);
+    const auto& waits = review.whole.waits.value();
+    double in_exchanges_s = 0;
+    for (const auto& [name, call] : waits.calls) {
+        in_exchanges_s += is_exchange(name) ? ratio(call.one_way_s, waits.ranks.size()) : 0;
+    }
     const bool explains_exchanges = proposal.doubt.empty() && !proposal.may_be_chance &&
-                                    one_way_s > review.network.exchange_s / 2;
+                                    in_exchanges_s > review.network.exchange_s / 2;
     // One cause gives one finding. halo-volume has to look for a slow link first, and finding none
     // it blames the program for the same time.
     if (review.add(std::move(proposal)) && explains_exchanges) {

@@ -12,12 +12,6 @@ using format::ScopeKind;
 
 bool is_reduction(std::string_view call) { return call.ends_with("llreduce"); }
 
-bool is_exchange(std::string_view call) {
-    return contains(call, "Send") || contains(call, "send") || contains(call, "Recv") ||
-           contains(call, "recv") || contains(call, "Wait") || contains(call, "Test") ||
-           contains(call, "Start") || contains(call, "Neighbor");
-}
-
 // In each period the busiest rank waits for no one, unless another is busier in one phase.
 double unavoidable_time(const Balance& balance, double wall_s) {
     double least_s = spread_of(balance.ranks, [](const RankWork& rank) {
@@ -84,6 +78,12 @@ double add_calls(const Profile& profile, const Waits* waits, double mpi_s, Netwo
 }
 
 }  // namespace
+
+bool is_exchange(std::string_view call) {
+    return contains(call, "Send") || contains(call, "send") || contains(call, "Recv") ||
+           contains(call, "recv") || contains(call, "Wait") || contains(call, "Test") ||
+           contains(call, "Start") || contains(call, "Neighbor");
+}
 
 Network network_of(const Profile& profile, const Balance& balance, const Waits* waits,
                    double wall_s) {

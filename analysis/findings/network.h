@@ -25,6 +25,9 @@ struct Network {
     std::string_view source;  ///< Where the transfer times come from: "by the traces".
 };
 
+/// Whether the call is point-to-point, completes requests, or goes between neighbours.
+bool is_exchange(std::string_view call);
+
 Network network_of(const Profile& profile, const Balance& balance, const Waits* waits,
                    double wall_s);
 

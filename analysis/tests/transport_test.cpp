@@ -73,6 +73,7 @@ struct Sending {
         auto& sends = profile.calls["MPI_Send"] = {2000, 2'048'000, 80};
         sends.sizes[11] = 2000;
         sends.sizes[31] = kinds.one_way_s + kinds.both_busy_s > 0 ? 20 : 0;
+        waits->calls["MPI_Send"] = {.transfer_s = 80, .has_large = sends.sizes[31] > 0};
         waits->transfer_kinds = kinds;
         waits->transport_gain_s = gain_s;
         for (std::uint32_t number = 0; number < 2; ++number) {
@@ -180,6 +181,28 @@ TEST(Transport, LargeMessagesThatTheTracesMissedAreBoundedByTheirBytes) {
     run.expect(Obstacle::too_small, "large ones take at most 10.5 ms");
     run.profile.calls["MPI_Send"].sizes[31] = 2;
     run.expect(TransportVerdict::unknown, {}, "trace all");
+}
+
+TEST(Transport, OtherTracedMessagesDoNotSpeakForACallThatTheTracesMissed) {
+    for (auto run : {Sending({.between_hosts_s = 0.001}), Sending({.both_busy_s = 30})}) {
+        run.profile.calls["MPI_Bcast"].time_s = 30;
+        run.profile.calls["MPI_Bcast"].sizes[31] = 20;
+        run.expect(TransportVerdict::unknown, {}, "at most 30.0 s");
+        run.waits->calls["MPI_Bcast"] = {.transfer_s = 30, .has_large = true};
+        EXPECT_EQ(run.judged().verdict, TransportVerdict::would_not_help);
+    }
+}
+
+TEST(Transport, AMeanThatFewLargeMessagesRaiseIsNotCalledSmall) {
+    Sending run({.small_s = 30, .one_way_s = 1}, 0.4);
+    run.profile.ranks[0].peers[1].bytes = 1U << 30U;
+    run.expect(Obstacle::too_small, "most messages within hosts are too small. It");
+}
+
+TEST(Transport, ASelectionThatOnlySendsIsNoProofThatNothingMoved) {
+    auto run = paying().with_component({{"mode", "cma"}, {"from.cma", "65536"}});
+    run.profile.ranks.erase(0);
+    run.expect(TransportVerdict::unused, {}, "Others may have");
 }
 
 TEST(Transport, OnceItIsOnNoGainIsClaimed) {

@@ -5,6 +5,7 @@
 #include "analysis/seconds.h"
 #include "analysis/trace/local_copies.h"
 #include "analysis/trace/replay.h"
+#include "analysis/transport_speed.h"
 
 namespace foamscope::analysis::trace {
 
@@ -19,6 +20,10 @@ void TransferSums::add(const Episode& episode, const Profile& profile, double we
             if (call.is_matched) {
                 by_name[call.name].all_s += seconds(call.end_ns - call.begin_ns - call.wait_ns);
                 by_name[call.name].kinds += copies.split(lane, call);
+                by_name[call.name].has_large |=
+                    std::ranges::any_of(lane.operations_of(call), [](const Operation& operation) {
+                        return operation.bytes >= large_message_from;
+                    });
             }
         }
     }
@@ -26,6 +31,7 @@ void TransferSums::add(const Episode& episode, const Profile& profile, double we
         auto& sums = calls_[episode.names[name]];
         sums.all_s += weight * by_name[name].all_s;
         sums.kinds += by_name[name].kinds * weight;
+        sums.has_large |= by_name[name].has_large;
     }
     if (copies.can_save()) {
         gained_s_ += weight * seconds(time_gained_with(episode, [&](auto& lane, auto& call) {
@@ -43,7 +49,10 @@ void TransferSums::extend(Waits& waits) const {
     for (const auto& [name, traced] : calls_) {
         if (const auto call = waits.calls.find(name);
             call != waits.calls.end() && traced.all_s > 0) {
-            all += traced.kinds * (call->second.transfer_s / traced.all_s);
+            const auto kinds = traced.kinds * (call->second.transfer_s / traced.all_s);
+            all += kinds;
+            call->second.one_way_s = kinds.one_way_s;
+            call->second.has_large = traced.has_large;
             traced_saving_s += traced.kinds.saved_s;
         }
     }

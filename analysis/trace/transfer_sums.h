@@ -13,13 +13,15 @@ public:
     /// Only the profile's ranks count.
     void add(const Episode& episode, const Profile& profile, double weight);
 
-    /// Sets `transfer_kinds` and `transport_gain_s`, from the calls and ranks of `waits`.
+    /// Sets `transfer_kinds`, `transport_gain_s` and the calls' part in them, from the rest of
+    /// `waits`.
     void extend(Waits& waits) const;
 
 private:
     struct OfCall {
         double all_s = 0;
         TransferKinds kinds;
+        bool has_large = false;
     };
 
     std::map<std::string, OfCall> calls_;

@@ -42,6 +42,8 @@ struct CallWaits {
     std::array<double, wait_kinds> kind_s{};
     double wait_s = 0;
     double transfer_s = 0;
+    double one_way_s = 0;    ///< Of transfer_s, as in TransferKinds.
+    bool has_large = false;  ///< Whether a trace has it with a message that the transport takes.
 };
 
 /// One rank's waiting for another. If the partner was itself waiting, the culprit is the rank at
