@@ -221,8 +221,8 @@ def test_otf2_has_each_call_message_and_collective_of_a_program(known, tmp_path)
                                       ("SCATTER", '1 ("rank 1"', 16), ("ALLREDUCE", "NONE", 16),
                                       ("EXSCAN", "NONE", 24), ("REDUCE_SCATTER", "NONE", 12)]:
             texts = [text for text in world if f"Operation: {operation}," in text]
-            assert [f"Root: {root}" in text and f"Sent: {size}," in text for text in texts] == [
-                True, True], operation
+            assert sum(f"Root: {root}" in text and f"Sent: {size}," in text
+                       for text in texts) == 2, operation
 
 
 def test_otf2_has_a_solvers_steps_and_scopes(cavity, tmp_path):

@@ -1,5 +1,6 @@
 """Finds and runs what was built."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -42,6 +43,11 @@ def run(
             out, err = process.communicate(timeout=timeout_s)
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGTERM)  # Lets mpirun take its ranks along.
+            # mpirun can deadlock on its way out.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(5)
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
             raise
     if check and process.returncode != 0:
         raise RuntimeError(f"{command} exited {process.returncode}:\n{out[-3000:]}{err[-3000:]}")
