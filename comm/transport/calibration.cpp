@@ -98,7 +98,7 @@ std::optional<Sizes> measure(Status& status, MPI_Comm host, int rank, const Size
         }
         time_round(pair, usable, timings);
     }
-    return round > 1 ? std::optional(thresholds_from(timings)) : std::nullopt;
+    return round == rounds ? std::optional(thresholds_from(timings)) : std::nullopt;
 }
 
 }  // namespace

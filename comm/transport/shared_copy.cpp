@@ -72,20 +72,22 @@ Fetched fetch_with_help(Engine& engine, const Fetch& fetch, Board& senders, std:
     return fetched;
 }
 
-void help(Slot& slot, const Loan& loan) noexcept {
-    for (bool has_failed = false; !has_failed;) {
+std::error_code help(Slot& slot, const Loan& loan) noexcept {
+    std::error_code error;
+    while (!error) {
         const auto chunk = slot.claims.claim(slot.senders_end.load(std::memory_order_relaxed));
         if (chunk.size() == 0) {
-            return;
+            break;
         }
         const auto [offset, size] = bytes_of(chunk, slot.size);
-        if (loan.engine->copy(slot.destination, offset,
-                              loan.message.subspan(slot.offset + offset, size), Access::write)) {
-            has_failed = true;
+        error = loan.engine->copy(slot.destination, offset,
+                                  loan.message.subspan(slot.offset + offset, size), Access::write);
+        if (error) {
             slot.sender_has_failed.store(true, std::memory_order_relaxed);
         }
         slot.settled_blocks.fetch_add(chunk.size(), std::memory_order_release);
     }
+    return error;
 }
 
 }  // namespace foamscope::transport

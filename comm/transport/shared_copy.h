@@ -32,6 +32,6 @@ struct Loan {
 
 /// The sender's side: copies chunks until none is left. Another thread may lend the slot anew
 /// meanwhile, so `loan` is read only while a chunk is held.
-void help(Slot& slot, const Loan& loan) noexcept;
+std::error_code help(Slot& slot, const Loan& loan) noexcept;
 
 }  // namespace foamscope::transport

@@ -68,7 +68,8 @@ void Transport::join(const std::vector<Card>& cards, std::size_t self) {
     }
     const auto shortfall = shortfall_of(settings_.mode, no_module, no_cma);
     set_shortfall(status_, shortfall);
-    if (!shortfall.empty() && settings_.warns_at_start) {
+    // Whoever cannot reach the first process leaves the word to it.
+    if (!shortfall.empty() && settings_.warns_at_start && board_of(0) != nullptr) {
         warn_once(shortfall);
     }
 }
@@ -99,8 +100,12 @@ std::optional<Offered> Transport::offer(std::span<std::byte> message) noexcept {
             continue;
         }
         // A mapping costs more than one copy saves.
-        if (kind == EngineKind::kmod_map && !exposure.is_reused && may_copy_in_kernel) {
-            kind = EngineKind::kmod_copy;
+        if (kind == EngineKind::kmod_map && !exposure.is_reused) {
+            if (may_copy_in_kernel) {
+                kind = EngineKind::kmod_copy;
+            } else if (status_.min_bytes[map_index] > 0) {
+                continue;
+            }
         }
         const auto slot = lend_slot({engines_[index_of(kind)].get(), message});
         return Offered{{exposure.ticket, static_cast<std::uint32_t>(self_), slot, kind},
@@ -110,6 +115,9 @@ std::optional<Offered> Transport::offer(std::span<std::byte> message) noexcept {
 }
 
 std::uint8_t Transport::lend_slot(const Loan& loan) {
+    if (!can_help_) {
+        return Offer::no_slot;
+    }
     const std::lock_guard lock(mutex_);
     const auto slot = static_cast<std::uint8_t>(std::countr_one(lent_slots_));
     if (slot != Offer::no_slot) {
@@ -172,9 +180,23 @@ bool Transport::help_receivers() noexcept {
     for (auto open = board_->open_slots.exchange(0, std::memory_order_acquire); open != 0;
          open &= open - 1) {
         const auto slot = static_cast<std::size_t>(std::countr_zero(open));
-        help(board_->slots[slot], loans_[slot]);
+        if (const auto error = help(board_->slots[slot], loans_[slot]);
+            error && !is_passing(error)) {
+            stop_helping(error);
+        }
     }
     return true;
+}
+
+// Each failure makes a receiver copy its message anew.
+void Transport::stop_helping(std::error_code error) noexcept {
+    can_help_ = false;
+    try {
+        warn_once("a sender could not write to its receiver (" + error.message() +
+                  "), so its receivers copy alone.");
+    } catch (const std::bad_alloc&) {
+        // The warning is lost, and no message.
+    }
 }
 
 Board* Transport::board_of(std::size_t process) {

@@ -68,6 +68,7 @@ private:
     bool is_worth_asking(std::size_t sender, std::uint64_t size);
     void note_help(std::size_t sender, bool has_helped);
     bool help_receivers() noexcept;
+    void stop_helping(std::error_code error) noexcept;
     Board* board_of(std::size_t process);
     void retire(EngineKind engine, Board& board);
     void report_failure(EngineKind engine, std::error_code error) noexcept;
@@ -86,6 +87,7 @@ private:
         std::uint32_t unhelped = 0;  ///< Of the last messages from it, in a row.
     };
     std::size_t self_ = 0;
+    std::atomic<bool> can_help_ = true;
     std::mutex mutex_;  ///< For the peers and the lent slots.
     std::vector<Peer> peers_;
     std::uint64_t lent_slots_ = 0;

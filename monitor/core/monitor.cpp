@@ -78,6 +78,8 @@ Monitor::Monitor(Setup setup) noexcept
         intercept::start_tally(static_cast<std::size_t>(setup.world_size));
         if (const auto* status = transport::loaded_status()) {
             transport_.emplace(*status);
+        } else if (setup.absent_transport != nullptr) {
+            transport_.emplace(*setup.absent_transport);
         }
         recorder_.emplace(setup.trees);
         recording_ = true;

@@ -28,6 +28,8 @@ struct Setup {
     bool from_process_start = true;  ///< The time before the monitor was all start-up.
     format::Facts facts;
     const Trees* trees = nullptr;  ///< Those behind the wrappers, on or off.
+    /// Says why the transport that was asked for could not be loaded.
+    const transport::Status* absent_transport = nullptr;
 };
 
 /// At most one exists at a time, used by the thread that made it. Nothing here throws: the first
@@ -92,7 +94,7 @@ private:
     std::optional<Probes> probes_;
     std::optional<Tracer> tracer_;
     std::optional<Recorder> recorder_;
-    std::optional<TransportMeter> transport_;  ///< Only if the component is loaded.
+    std::optional<TransportMeter> transport_;  ///< Only if it was asked for.
     Ledger ledger_;
     bool recording_ = false;
     bool has_steps_;

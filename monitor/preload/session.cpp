@@ -92,7 +92,8 @@ public:
                              .options = options,
                              .has_steps = false,
                              .facts = {},
-                             .trees = &monitor::own_trees()};
+                             .trees = &monitor::own_trees(),
+                             .absent_transport = absent_transport()};
         if (world_.rank == 0 || !may_communicate()) {
             setup.facts.push_back({"run",
                                    {{"program", program_invocation_short_name},

@@ -103,6 +103,8 @@ TransportSettings::~TransportSettings() {
     }
 }
 
+const Status* absent_transport() { return stand_in().shortfall[0] != '\0' ? &stand_in() : nullptr; }
+
 void start_transport(bool may_communicate) noexcept {
     const auto mode = transport_asked_for().value_or(transport::Mode::native);
     auto* loaded = transport::loaded_status();

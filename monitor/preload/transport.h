@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "comm/transport/status.h"
+
 namespace foamscope::preload {
 
 /// While it lasts, the environment holds the MCA settings for the transport that was asked for. It
@@ -23,6 +25,9 @@ private:
 
     std::vector<std::pair<const char*, std::optional<std::string>>> before_;
 };
+
+/// Null unless the component was asked for and could not be loaded.
+const transport::Status* absent_transport();
 
 /// After MPI_Init; collective over MPI_COMM_WORLD if it may communicate. One rank warns of what
 /// the transport cannot do, and `auto` is measured.

@@ -102,9 +102,12 @@ int add_procs_then_replace(Module* vader, std::size_t count, opal_proc_t** procs
     const int result = vader->btl_add_procs(vader, count, procs, endpoints, reachable);
     lent.vaders_get = vader->btl_get;
     lent.vader_uses_cma = vader_is_set_to_cma();
-    if (vader->btl_get == nullptr) {
-        vader->btl_get_limit = SIZE_MAX;
-    }
+    // Open MPI cannot fall back once it has fetched a piece of a message. Vader's emulated get,
+    // which lowers this limit, cuts its own pieces.
+    vader->btl_get_limit = SIZE_MAX;
+    // Or one-sided calls would take small blocks through a registered buffer.
+    vader->btl_get_local_registration_threshold = SIZE_MAX;
+    vader->btl_put_local_registration_threshold = SIZE_MAX;
     vader->btl_flags |= MCA_BTL_FLAGS_GET;
     vader->btl_get = get;
     vader->btl_register_mem = register_memory;

@@ -55,6 +55,20 @@ private:
     bool is_pinned_ = false;
 };
 
+struct Regions::Hold {
+    explicit Hold(Regions& owner) : regions(owner) {}
+    Hold(const Hold&) = delete;
+    Hold& operator=(const Hold&) = delete;
+    ~Hold() {
+        const std::lock_guard lock(regions.mutex_);
+        region.reset();
+        regions.drop_idle_beyond(max_idle_regions, max_idle_bytes);
+    }
+
+    Regions& regions;
+    std::shared_ptr<Region> region;
+};
+
 Regions::Regions() : device_(open(FOAMSCOPE_DEVICE, O_RDWR | O_CLOEXEC)) {
     foamscope_info info{};
     if (device() < 0 || ioctl(device(), FOAMSCOPE_INFO, &info) != 0) {
@@ -67,23 +81,22 @@ Regions::Regions() : device_(open(FOAMSCOPE_DEVICE, O_RDWR | O_CLOEXEC)) {
 }
 
 std::error_code Regions::expose(std::span<std::byte> buffer, Access access,
-                                Exposure& exposure) noexcept {
+                                Exposure& exposure) noexcept try {
+    const auto hold = std::make_shared<Hold>(*this);
+    exposure.hold = hold;
     const std::lock_guard lock(mutex_);
-    auto region = find(buffer, access);
-    exposure.is_reused = region != nullptr;
-    if (!region) {
-        try {
-            if (const auto error = add(buffer, access)) {
-                return error;
-            }
-        } catch (const std::bad_alloc&) {
-            return make_error_code(std::errc::not_enough_memory);
+    hold->region = find(buffer, access);
+    exposure.is_reused = hold->region != nullptr;
+    if (!hold->region) {
+        if (const auto error = add(buffer, access)) {
+            return error;
         }
-        region = kept_.front();
+        hold->region = kept_.front();
     }
-    exposure.ticket = region->ticket_to(buffer);
-    exposure.hold = std::move(region);
+    exposure.ticket = hold->region->ticket_to(buffer);
     return {};
+} catch (const std::bad_alloc&) {
+    return make_error_code(std::errc::not_enough_memory);
 }
 
 std::shared_ptr<Regions::Region> Regions::find(std::span<std::byte> buffer, Access access) {
@@ -103,7 +116,6 @@ std::shared_ptr<Regions::Region> Regions::find(std::span<std::byte> buffer, Acce
 std::error_code Regions::add(std::span<std::byte> buffer, Access access) {
     // Memory that the program has freed stays pinned until its region goes.
     kept_.remove_if([](const auto& region) { return !region->is_current(); });
-    drop_idle_beyond(max_idle_regions - 1, max_idle_bytes);
     auto region = std::make_shared<Region>(device(), buffer, access);
     auto error = region->pin();
     if (error == std::errc::not_enough_memory || error == std::errc::no_space_on_device) {
@@ -123,8 +135,12 @@ void Regions::drop_idle_beyond(std::size_t regions, std::uint64_t bytes) {
         if (region.use_count() > 1) {
             return false;
         }
+        if (count == regions || sum + region->size() > bytes) {
+            return true;
+        }
+        ++count;
         sum += region->size();
-        return ++count > regions || sum > bytes;
+        return false;
     });
 }
 

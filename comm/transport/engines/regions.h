@@ -26,6 +26,7 @@ public:
 
 private:
     class Region;
+    struct Hold;
     using Kept = std::list<std::shared_ptr<Region>>;
 
     std::shared_ptr<Region> find(std::span<std::byte> buffer, Access access);

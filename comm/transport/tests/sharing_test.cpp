@@ -77,7 +77,7 @@ struct Transfer {
                                *board, 3, end);
     }
 
-    void help_out() { help(board->slots[3], {&senders, message}); }
+    std::error_code help_out() { return help(board->slots[3], {&senders, message}); }
 
     std::vector<std::byte> message;
     std::vector<std::byte> destination;
@@ -107,13 +107,15 @@ RC_GTEST_PROP(SharedCopy, CopiesEachByteOnceWheneverTheSenderJoins, ()) {
 }
 
 TEST(SharedCopy, MakesUpForASenderThatFails) {
-    Transfer transfer(1 << 20);
+    Transfer transfer(4 << 20);
     transfer.senders.meanwhile = [&] { return transfer.senders.copied == 0; };
+    std::error_code senders_error;
     transfer.receivers.meanwhile = [&] {
-        transfer.help_out();
+        senders_error = senders_error ? senders_error : transfer.help_out();
         return true;
     };
     const auto fetched = transfer.fetch();
+    EXPECT_EQ(senders_error, std::errc::operation_not_permitted);
     EXPECT_FALSE(fetched.error);
     EXPECT_EQ(fetched.helped_bytes, 0U);
     EXPECT_TRUE(transfer.destination == transfer.message);

@@ -41,6 +41,7 @@ def ran(exchange):
         "all": under_run("kmod", *CHECKS),
         "copy": on_two_ranks(SMALL, "sizes", "idle_sender", "reused_buffers", kmod_map_from=-1),
         "map": on_two_ranks(SMALL, "sizes", "idle_sender", kmod_copy_from=-1, kmod_map_from=0),
+        "map, cma": on_two_ranks("crowd", "send_modes", kmod_copy_from=-1),
         "limit": f"chmod 666 /dev/foamscope && ulimit -l 1500 && {line(*AS_NOBODY)} "
                  + on_two_ranks("send_modes", "both_directions", "crowd", engine="kmod"),
         # Nothing undoes this setting.
@@ -72,6 +73,14 @@ def test_each_engine_can_carry_them_alone(ran):
     assert results["sizes"]["moved"]["kmod-map"] > results["sizes"]["due"]
     assert engines_of(*results.values()) == {"kmod-map"}
     assert results["idle_sender"]["helped"] > 0
+
+
+def test_a_buffer_is_mapped_from_its_second_use_and_few_stay_pinned(ran):
+    results = passed(ran["map, cma"].stdout, "crowd", "send_modes")
+    assert engines_of(results["crowd"]) == {"cma"}
+    assert "kmod-map" in engines_of(results["send_modes"])
+    # It had 100 messages in flight, of 18 or 19 pages each.
+    assert 64 * 18 <= results["crowd"]["pinned"] / 4096 <= 64 * 19
 
 
 def test_what_is_too_large_to_pin_goes_by_the_next_engine(ran):

@@ -7,7 +7,7 @@ import pytest
 import checks
 from checked import CHECKS, NEVER, assert_all_carried, engines_of, passed, program, warnings
 from harness.cluster import cluster
-from harness.programs import ROOT, mpirun, run
+from harness.programs import ROOT, mpirun, report, run
 from harness.transport import mca, slab, with_component
 
 open_mpi = pytest.mark.open_mpi
@@ -90,13 +90,27 @@ def test_an_obstacle_is_told_once_and_mpi_takes_its_own_path(tmp_path, settings,
 
 @open_mpi
 def test_an_engine_that_fails_midway_loses_nothing():
-    results, errors = outcome([*mpirun(2), *with_component()], "idle_sender", "forbid_writes",
-                              "send_modes", "forbid_reads", "crowd", "sizes",
-                              options=["--max-mib=4"])
-    assert results["send_modes"]["helped"] == 0
-    assert_all_carried({"send_modes": results["send_modes"]}, {"cma"})
+    results, errors = outcome([*mpirun(2), *with_component()], "idle_sender", "forbid_reads",
+                              "crowd", "sizes", options=["--max-mib=4"])
     assert engines_of(results["crowd"], results["sizes"]) == set()
     assert len(errors) == 1 and "the engine cma failed (Operation not permitted)" in errors[0]
+
+
+@open_mpi
+def test_a_sender_that_cannot_write_says_so_and_stops_helping():
+    results, errors = outcome([*mpirun(2), *with_component()], "forbid_writes", "sizes",
+                              options=["--max-mib=64"])
+    assert results["sizes"]["helped"] == 0
+    assert_all_carried(results, {"cma"})
+    assert len(errors) == 1 and "could not write to its receiver (Operation not" in errors[0]
+
+
+@open_mpi
+def test_ranks_in_user_namespaces_of_their_own_take_vaders_emulated_copy():
+    results, errors = outcome([*mpirun(2), *with_component(), "unshare", "-c"], "sizes",
+                              "one_sided", *SOME, options=["--max-mib=4"])
+    assert engines_of(*results.values()) == set()
+    assert ["attach is forbidden" in line for line in warnings("\n".join(errors))] == [True]
 
 
 @open_mpi
@@ -117,6 +131,15 @@ def test_an_mpi_that_cannot_load_it_says_so_and_runs(tmp_path):
     assert told == ([] if is_open_mpi else [True])
 
 
+def test_the_capture_says_that_the_component_could_not_be_loaded(tmp_path):
+    # Open MPI takes this word for false, and we for a reason not to risk it.
+    run([*mpirun(2), *under_run(tmp_path, "cma"), *program("send_modes")], ROOT,
+        env={"OMPI_MCA_mca_base_component_disable_dlopen": "false"})
+    transport = report(tmp_path)["transport"]
+    assert (transport["verdict"], transport["cause"]) == ("unused", "no_engine")
+    assert transport["shortfall"].endswith("messages take MPI's own path.")
+
+
 def test_an_unknown_transport_is_refused(tmp_path):
     result = run([*under_run(tmp_path, "knem"), "true"], ROOT, check=False)
     assert result.returncode == 2
@@ -132,3 +155,5 @@ def test_openfoam_writes_the_same_bytes(tmp_path):
     result = case.solve(wrapper=under_run(tmp_path / "captures", "cma"))
     assert checks.warnings(result) == []
     checks.assert_same_files(case, plain, before)
+    # Each step sends a halo of 100 x 100 scalars many times.
+    assert report(tmp_path / "captures")["transport"]["engines"][2]["bytes"] > 100 * 80_000

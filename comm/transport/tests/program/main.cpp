@@ -2,6 +2,7 @@
 // Prints a line of JSON for each check, with the sums over the ranks.
 #include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <string>
 
@@ -31,6 +32,16 @@ std::array<std::uint64_t, 6> counts() {
     return {failures, due_bytes, helped_bytes(), moved[0].bytes, moved[1].bytes, moved[2].bytes};
 }
 
+std::uint64_t pinned_bytes() {
+    std::ifstream lines("/proc/self/status");
+    std::string word;
+    while (lines >> word && word != "VmPin:") {
+    }
+    std::uint64_t kib = 0;
+    lines >> kib;
+    return kib << 10U;
+}
+
 void run_and_print(const std::string& name, void (*check)()) {
     const auto before = counts();
     MPI_Barrier(MPI_COMM_WORLD);
@@ -44,10 +55,11 @@ void run_and_print(const std::string& name, void (*check)()) {
         const auto& from = status().min_bytes;
         std::printf(R"({"check": "%s", "failures": %lu, "due": %lu, "helped": %lu, )"
                     R"("moved": {"kmod-map": %lu, "kmod-copy": %lu, "cma": %lu}, )"
-                    R"("measured": %d, "from": [%lu, %lu, %lu]})"
+                    R"("measured": %d, "from": [%lu, %lu, %lu], "pinned": %lu})"
                     "\n",
                     name.c_str(), sums[0], sums[1], sums[2], sums[3], sums[4], sums[5],
-                    status().is_measured ? 1 : 0, from[0].load(), from[1].load(), from[2].load());
+                    status().is_measured ? 1 : 0, from[0].load(), from[1].load(), from[2].load(),
+                    pinned_bytes());
     }
 }
 
