@@ -88,7 +88,8 @@ def by_distance(samples: list[Sample], far_s: float) -> dict[str, Rows]:
     for sample in samples:
         are_near = [distance < far_s for distance in sample.distances_s]
         if are_near[0] == are_near[1]:
-            groups["near" if are_near[0] else "far"][sample.size][sample.peer].append(sample.seconds)
+            rows = groups["near" if are_near[0] else "far"]
+            rows[sample.size][sample.peer].append(sample.seconds)
     return groups
 
 

@@ -193,8 +193,9 @@ double median_seconds(const Workload& workload, double budget) {
     const double once = time_batch(workload, 1);
     const int repeats = workload.before ? 1 : std::clamp(static_cast<int>(2e-4 / once), 1, 1000);
     std::vector<double> times;
-    for (double spent = 0; spent < budget || times.size() < 5; spent += times.back()) {
-        times.push_back(time_batch(workload, repeats));
+    double spent = 0;
+    while (spent < budget || times.size() < 5) {
+        spent += times.emplace_back(time_batch(workload, repeats));
     }
     std::ranges::sort(times);
     return times[times.size() / 2] / repeats / workload.transfers;

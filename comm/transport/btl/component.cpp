@@ -54,14 +54,17 @@ namespace {
 
 void add_setting(const std::string& name, const std::string& meaning, mca_base_var_type_t type,
                  void* value, mca_base_var_enum_t* names = nullptr) {
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): 0 has no name
+    constexpr mca_base_var_flag_t no_flags{};
     mca_base_component_var_register(&mca_btl_foamscope_component.btl_version, name.c_str(),
-                                    meaning.c_str(), type, names, 0, mca_base_var_flag_t{},
-                                    OPAL_INFO_LVL_3, MCA_BASE_VAR_SCOPE_READONLY, value);
+                                    meaning.c_str(), type, names, 0, no_flags, OPAL_INFO_LVL_3,
+                                    MCA_BASE_VAR_SCOPE_READONLY, value);
 }
 
 int register_settings() {
     std::array<mca_base_var_enum_value_t, all_modes.size() + 1> modes{};
     for (const auto mode : all_modes) {
+        // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals
         modes[static_cast<std::size_t>(mode)] = {static_cast<int>(mode), name_of(mode).data()};
     }
     mca_base_var_enum_t* names = nullptr;

@@ -92,7 +92,7 @@ bool vader_is_set_to_cma() {
     constexpr int cma = 1;
     return mca_base_var_get_value(index, static_cast<const void*>(&mechanism), nullptr, nullptr) ==
                OPAL_SUCCESS &&
-           *mechanism == cma;
+           mechanism != nullptr && *mechanism == cma;
 }
 
 // Vader settles on its functions when it meets its peers, and Open MPI copies its flags next.

@@ -92,7 +92,7 @@ RC_GTEST_PROP(SharedCopy, CopiesEachByteOnceWheneverTheSenderJoins, ()) {
     auto chunks_before_help = *rc::gen::inRange(0, 6);
     transfer.receivers.meanwhile = [&] {
         if (chunks_before_help-- == 0) {
-            transfer.help_out();
+            return !transfer.help_out();
         }
         return true;
     };
@@ -131,7 +131,7 @@ TEST(SharedCopy, AReceiverThatFailsWaitsForTheSendersChunk) {
     };
     std::jthread sender;
     transfer.receivers.meanwhile = [&] {
-        sender = std::jthread([&] { transfer.help_out(); });
+        sender = std::jthread([&] { EXPECT_FALSE(transfer.help_out()); });
         while (!sender_has_begun) {
             std::this_thread::yield();
         }

@@ -71,7 +71,8 @@ def test_auto_measures_and_a_setting_moves_the_threshold(tmp_path):
 
 @open_mpi
 def test_native_switches_off_what_settings_have_switched_on(tmp_path):
-    results, errors = outcome([*mpirun(2), *with_component(), *under_run(tmp_path, "native")], *SOME)
+    launcher = [*mpirun(2), *with_component(), *under_run(tmp_path, "native")]
+    results, errors = outcome(launcher, *SOME)
     assert engines_of(*results.values()) == set() and errors == []
 
 
