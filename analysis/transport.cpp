@@ -218,10 +218,11 @@ void judge_when_on(Transport& transport, const Prospect& prospect, bool has_all_
         transport.reason = std::move(served);
     } else if (std::ranges::none_of(use.engines, is_ready)) {
         transport.obstacle = Obstacle::no_engine;
-        transport.reason = use.is_measured
-                               ? "The transport moved nothing: `auto` found no engine faster than "
-                                 "MPI's own path."
-                               : "The transport moved nothing: it had no engine to use.";
+        transport.reason =
+            use.is_measured
+                ? "The transport's engines moved nothing: `auto` found no engine faster than "
+                  "MPI's own paths."
+                : "The transport moved nothing: it had no engine to use.";
     } else if (!has_all_ranks) {
         transport.reason = "These ranks received nothing through the transport. Others may have.";
     } else if (prospect.obstacle == Obstacle::too_small ||
@@ -232,6 +233,12 @@ void judge_when_on(Transport& transport, const Prospect& prospect, bool has_all_
         transport.reason =
             "The transport moved nothing: no contiguous message within a host reached an "
             "engine's size.";
+    }
+    if (use.two_copies_from) {
+        transport.reason +=
+            fmt::format(" From {}, what no engine took went by Open MPI's two copies{}.",
+                        byte_size(use.two_copies_from),
+                        use.is_measured ? ", which proved faster here than its default" : "");
     }
     if (!use.shortfall.empty()) {
         transport.reason += " It did less than was asked: " + use.shortfall;

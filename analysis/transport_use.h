@@ -23,7 +23,9 @@ struct TransportUse {
     bool is_measured = false;
     std::string shortfall;           ///< The lowest rank's that has one.
     std::vector<EngineUse> engines;  ///< One for each of format::engine_names.
-    std::string settings;            ///< The sizes as flags of mpirun, if they were measured.
+    /// The size from which MPI's two copies take what no engine does: the largest, if ranks differ.
+    std::optional<std::uint64_t> two_copies_from;
+    std::string settings;  ///< The sizes as flags of mpirun, if they were measured.
 };
 
 /// Empty unless the component was loaded on one of the profile's ranks.

@@ -195,6 +195,7 @@ Json transport_json(const Diagnosis& diagnosis) {
               {"mean_local_bytes", or_null(transport->sizes.mean_local_bytes)},
               {"large_share", or_null(transport->sizes.large_share)},
               {"engines", use ? list(use->engines, engine_json) : Json()},
+              {"two_copies_from_bytes", use ? or_null(use->two_copies_from) : Json()},
               {"measured", use ? Json(use->is_measured) : Json()},
               {"settings", use ? text_or_null(use->settings) : Json()},
               {"shortfall", use ? text_or_null(use->shortfall) : Json()}}}};

@@ -228,6 +228,14 @@ TEST(Transport, IfItMovedNothingTheReportSaysWhy) {
     paying().with_component({{"mode", "native"}}).expect(TransportVerdict::would_help, {}, "pay");
 }
 
+TEST(Transport, TheChoiceOfTwoCopiesIsToldAndCanBePasted) {
+    const auto run = paying().with_component(
+        {{"mode", "auto"}, {"measured", "yes"}, {"two_copies_from", "8192"}});
+    run.expect(TransportVerdict::unused, Obstacle::no_engine, "two copies, which proved faster");
+    EXPECT_THAT(run.judged().use->settings,
+                ::testing::EndsWith("_cma_from -1 --mca btl_foamscope_two_copies_from 8192"));
+}
+
 TEST(Transport, ASerialRunHasNoVerdict) {
     Sending run;
     run.profile.rank_count = 1;

@@ -14,16 +14,17 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Sizes = ByEngine<std::uint64_t>;
 
-constexpr int least_bytes = 16 << 10;
-constexpr std::size_t size_count = 8;
+constexpr int least_bytes = 8 << 10;
+constexpr std::size_t size_count = 9;
 constexpr int most_bytes = least_bytes << (size_count - 1);
 // The first round faults the pages in and fills the caches of regions, and is not counted.
 constexpr std::size_t rounds = 5;
 // On a crowded host the times would mean little anyway.
 constexpr auto patience = std::chrono::milliseconds(500);
 
-void use_sizes(Status& status, const Sizes& sizes) {
-    std::ranges::copy(sizes, status.min_bytes.begin());
+void use_sizes(Status& status, const Thresholds& sizes) {
+    std::ranges::copy(sizes.engines, status.min_bytes.begin());
+    status.two_copies_from = sizes.two_copies;
 }
 
 // The two ranks that measure.
@@ -36,20 +37,23 @@ public:
           out_(buffers),
           in_(buffers + most_bytes) {}
 
-    // There and back, with data as fresh as a program's.
-    std::uint64_t round_trip_ns(const Sizes& sizes, int bytes) {
+    // There and back, and then both ways at once: what uses an idle sender's core in the first
+    // may cost a busy one's in the second.
+    std::uint64_t time_ns(const Thresholds& sizes, int bytes) {
         use_sizes(status_, sizes);
-        std::memset(out_, ++filling_, static_cast<std::size_t>(bytes));
-        both(true);
-        const auto begin = Clock::now();
-        for (const int sender : {0, 1}) {
-            if (sender == other_) {
-                PMPI_Recv(in_, bytes, MPI_BYTE, other_, 0, host_, MPI_STATUS_IGNORE);
-            } else {
-                PMPI_Send(out_, bytes, MPI_BYTE, other_, 0, host_);
+        const auto by_turns_ns = with_fresh_data_ns(bytes, [&] {
+            for (const int sender : {0, 1}) {
+                if (sender == other_) {
+                    PMPI_Recv(in_, bytes, MPI_BYTE, other_, 0, host_, MPI_STATUS_IGNORE);
+                } else {
+                    PMPI_Send(out_, bytes, MPI_BYTE, other_, 0, host_);
+                }
             }
-        }
-        return static_cast<std::uint64_t>(std::chrono::nanoseconds(Clock::now() - begin).count());
+        });
+        return by_turns_ns + with_fresh_data_ns(bytes, [&] {
+                   PMPI_Sendrecv(out_, bytes, MPI_BYTE, other_, 0, in_, bytes, MPI_BYTE, other_, 0,
+                                 host_, MPI_STATUS_IGNORE);
+               });
     }
 
     bool both(bool holds) {
@@ -60,6 +64,15 @@ public:
     }
 
 private:
+    template <typename Transfer>
+    std::uint64_t with_fresh_data_ns(int bytes, Transfer transfer) {
+        std::memset(out_, ++filling_, static_cast<std::size_t>(bytes));
+        both(true);
+        const auto begin = Clock::now();
+        transfer();
+        return static_cast<std::uint64_t>(std::chrono::nanoseconds(Clock::now() - begin).count());
+    }
+
     Status& status_;
     MPI_Comm host_;
     int other_;
@@ -73,20 +86,21 @@ void time_round(Pair& pair, const Sizes& usable, std::span<Timing> timings) {
     int bytes = least_bytes;
     for (auto& timing : timings) {
         timing.bytes = static_cast<std::uint64_t>(bytes);
-        timing.native = std::min(timing.native, pair.round_trip_ns({never, never, never}, bytes));
+        timing.native = std::min(timing.native, pair.time_ns({}, bytes));
+        timing.two_copies = std::min(timing.two_copies, pair.time_ns({.two_copies = 0}, bytes));
         for (std::size_t engine = 0; engine < usable.size(); ++engine) {
             if (usable[engine] != never) {
-                Sizes only{never, never, never};
-                only[engine] = 0;
+                Thresholds only;
+                only.engines[engine] = 0;
                 timing.engines[engine] =
-                    std::min(timing.engines[engine], pair.round_trip_ns(only, bytes));
+                    std::min(timing.engines[engine], pair.time_ns(only, bytes));
             }
         }
         bytes *= 2;
     }
 }
 
-std::optional<Sizes> measure(Status& status, MPI_Comm host, int rank, const Sizes& usable) {
+std::optional<Thresholds> measure(Status& status, MPI_Comm host, int rank, const Sizes& usable) {
     const std::unique_ptr<char[]> buffers(new (std::nothrow) char[2 * std::size_t{most_bytes}]);
     Pair pair(status, host, rank, buffers.get());
     const auto deadline = Clock::now() + patience;
@@ -104,10 +118,10 @@ std::optional<Sizes> measure(Status& status, MPI_Comm host, int rank, const Size
 }  // namespace
 
 void calibrate(Status& status, MPI_Comm host) noexcept {
-    Sizes own{};
-    std::ranges::copy(status.min_bytes, own.begin());
+    Thresholds own{.two_copies = status.two_copies_from};
+    std::ranges::copy(status.min_bytes, own.engines.begin());
     Sizes usable{};
-    PMPI_Allreduce(own.data(), usable.data(), own.size(), MPI_UINT64_T, MPI_MAX, host);
+    PMPI_Allreduce(own.engines.data(), usable.data(), usable.size(), MPI_UINT64_T, MPI_MAX, host);
     if (std::ranges::count(usable, never) == std::ssize(usable)) {
         return;
     }

@@ -20,6 +20,8 @@ struct Status {
     /// A message goes to the first engine whose size it reaches, and else takes MPI's own path. An
     /// engine that is absent, forbidden or has failed has `never`.
     ByEngine<std::atomic<std::uint64_t>> min_bytes{never, never, never};
+    /// From this size, what no engine takes goes through MPI's queues, and not by its single copy.
+    std::atomic<std::uint64_t> two_copies_from = never;
     bool is_measured = false;  ///< Whether those sizes were measured at the start of this run.
     ByEngine<Moved> moved{};
     /// Why the transport does less than was asked, as a sentence; or empty. Set within MPI_Init.

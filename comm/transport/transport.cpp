@@ -60,6 +60,7 @@ void Transport::join(const std::vector<Card>& cards, std::size_t self) {
     const auto no_module = obstacle_to_module(cards);
     const auto no_cma = obstacle_to_cma(*engines_[cma_index], cards, self);
     status_.mode = settings_.mode;
+    status_.two_copies_from = settings_.two_copies_from;
     for (const auto engine : all_engines) {
         status_.min_bytes[index_of(engine)] = settings_.min_bytes[index_of(engine)];
         if (!(engine == EngineKind::cma ? no_cma : no_module).empty()) {

@@ -14,6 +14,7 @@ namespace foamscope::transport {
 struct Settings {
     Mode mode = Mode::automatic;
     ByEngine<std::uint64_t> min_bytes{default_min_bytes, default_min_bytes, default_min_bytes};
+    std::uint64_t two_copies_from = never;
     bool warns_at_start = true;  ///< The status has the same words.
     std::function<void(const std::string&)> warn;
 };
@@ -57,6 +58,10 @@ public:
         return board_->open_slots.load(std::memory_order_relaxed) != 0 && help_receivers();
     }
 
+    /// For a message that no engine takes.
+    [[nodiscard]] bool prefers_two_copies(std::uint64_t size) const {
+        return size >= status_.two_copies_from.load(std::memory_order_relaxed);
+    }
     [[nodiscard]] bool cma_is_forbidden() const { return is_retired(EngineKind::cma); }
 
 private:

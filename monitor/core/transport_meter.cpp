@@ -51,6 +51,9 @@ format::Facts TransportMeter::new_facts() {
                 std::to_string(sizes[engine]);
         }
     }
+    if (const std::uint64_t size = status_.two_copies_from; size != transport::never) {
+        entries["two_copies_from"] = std::to_string(size);
+    }
     if (const auto& text = status_.shortfall; text[0] != '\0') {
         entries["shortfall"] = std::string(text.begin(), std::ranges::find(text, '\0'));
     }

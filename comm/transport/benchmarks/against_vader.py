@@ -16,7 +16,7 @@ from statistics import median, quantiles
 from typing import Collection, Iterator, NamedTuple
 
 from harness.figures import quartiles
-from harness.programs import ROOT, Argument, built, mpirun, run
+from harness.programs import ROOT, Argument, built, mpirun, report, run
 from harness.transport import mca, slab, with_component
 
 KIB, MIB = 1 << 10, 1 << 20
@@ -27,7 +27,8 @@ WORKLOADS = {"ping-pong": [8, KIB, 16 * KIB, 64 * KIB, 256 * KIB, *LARGE],
              "sort": [16 * MIB]}
 DEFAULT, TWO_COPIES, MPICH, MEMCPY = "default", "two copies", "MPICH", "memcpy"
 PEERS = [DEFAULT, TWO_COPIES, MPICH, MEMCPY]
-ENGINES = ["cma", "kmod-copy", "kmod-map"]
+AUTO = "auto"
+ENGINES = ["cma", "kmod-copy", "kmod-map", AUTO]
 Times = dict[str, list[float]]
 Rows = dict[int, Times]
 
@@ -39,13 +40,24 @@ class Sample(NamedTuple):
     distances_s: list[float]  # Before and after.
 
 
-def open_mpi_launchers(ranks: int) -> dict[str, list[Argument]]:
+def measured_settings(start: list[Argument], scratch: Path) -> list[str]:
+    """What `auto` finds now. As plain settings, they leave the monitor out of the times."""
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        run([*start, "foamscope", "run", "-o", folder, "--transport", AUTO, "--",
+             built("testing/transport_times"), "0", "ping-pong:8"], ROOT)
+        return str(report(Path(folder))["transport"]["settings"] or "").split()
+
+
+def open_mpi_launchers(ranks: int, scratch: Path) -> dict[str, list[Argument]]:
     start = [*mpirun(ranks), "--bind-to", "core"]
     vader = [*start, *mca(btl="self,vader")]
     found = {"cma": [*start, *with_component(engine="cma")]}
     if Path("/dev/foamscope").exists():
         found["kmod-copy"] = [*start, *with_component(engine="kmod", kmod_map_from=-1)]
         found["kmod-map"] = [*start, *with_component(engine="kmod")]
+    settings = measured_settings(start, scratch)
+    print("auto has chosen:", *settings)
+    found[AUTO] = [*start, *with_component(), *settings]
     return {**found, DEFAULT: vader,
             TWO_COPIES: [*vader, *mca(btl_vader_single_copy_mechanism="none")]}
 
@@ -105,7 +117,7 @@ def print_rows(title: str, rows: Rows) -> None:
 
 def messages(options: argparse.Namespace, scratch: Path) -> None:
     commands = {name: [*start, built("testing/transport_times")]
-                for name, start in open_mpi_launchers(options.ranks).items()}
+                for name, start in open_mpi_launchers(options.ranks, scratch).items()}
     commands[MEMCPY] = commands[DEFAULT]
     if not options.no_mpich:
         commands[MPICH] = on_mpich(options.ranks, scratch)
@@ -131,7 +143,7 @@ def messages(options: argparse.Namespace, scratch: Path) -> None:
 
 def openfoam(options: argparse.Namespace, scratch: Path) -> None:
     case = slab(scratch / "slab", options.side, options.steps)
-    launchers = open_mpi_launchers(2)
+    launchers = open_mpi_launchers(2, scratch)
     launchers["default again"] = launchers[DEFAULT]
     times: Times = defaultdict(list)
     for name in interleaved(launchers, options.rounds):

@@ -25,6 +25,7 @@ Status& status() {
 struct {
     int mode = static_cast<int>(Mode::automatic);
     ByEngine<std::size_t> min_bytes{default_min_bytes, default_min_bytes, default_min_bytes};
+    std::size_t two_copies_from = never;
     bool warns_at_start = true;
 } chosen;
 
@@ -83,6 +84,9 @@ int register_settings() {
         add_setting(name + "_from", meaning, MCA_BASE_VAR_TYPE_SIZE_T,
                     &chosen.min_bytes[index_of(engine)]);
     }
+    add_setting("two_copies_from",
+                "The least bytes for vader's two copies, if no engine takes them; -1 for none",
+                MCA_BASE_VAR_TYPE_SIZE_T, &chosen.two_copies_from);
     add_setting("warn_at_start", "Whether each host says so if an engine is absent or forbidden",
                 MCA_BASE_VAR_TYPE_BOOL, &chosen.warns_at_start);
     return OPAL_SUCCESS;
@@ -149,7 +153,10 @@ mca_btl_base_module_t** make_modules(int* count, bool /*has_progress_threads*/,
         return nullptr;
     }
     try {
-        Settings settings{.mode = mode, .warns_at_start = chosen.warns_at_start, .warn = warn};
+        Settings settings{.mode = mode,
+                          .two_copies_from = chosen.two_copies_from,
+                          .warns_at_start = chosen.warns_at_start,
+                          .warn = warn};
         std::ranges::copy(chosen.min_bytes, settings.min_bytes.begin());
         own_transport = new Transport(std::move(settings), status());
     } catch (const std::exception& error) {

@@ -53,7 +53,8 @@ Handle* register_memory(Module* /*vader*/, Endpoint* /*peer*/, void* base, std::
         lent.transport->withdraw(offered->offer);
     }
     // Without a handle, Open MPI copies the message through vader's queues.
-    return vader_can_get() ? handle_of(lent.vaders_own) : nullptr;
+    return vader_can_get() && !lent.transport->prefers_two_copies(size) ? handle_of(lent.vaders_own)
+                                                                        : nullptr;
 }
 
 int deregister_memory(Module* /*vader*/, Handle* handle) {

@@ -70,6 +70,16 @@ def test_auto_measures_and_a_setting_moves_the_threshold(tmp_path):
 
 
 @open_mpi
+def test_two_copies_take_what_no_engine_does_from_their_size(tmp_path):
+    launcher = [*mpirun(2), *with_component(cma_from=-1, two_copies_from=0),
+                *under_run(tmp_path, "cma")]
+    # Vader's single copy would now fail, and say so.
+    results, errors = outcome(launcher, "forbid_reads", "sizes", *SOME, options=["--max-mib=4"])
+    assert engines_of(*results.values()) == set() and errors == []
+    assert report(tmp_path)["transport"]["two_copies_from_bytes"] == 0
+
+
+@open_mpi
 def test_native_switches_off_what_settings_have_switched_on(tmp_path):
     launcher = [*mpirun(2), *with_component(), *under_run(tmp_path, "native")]
     results, errors = outcome(launcher, *SOME)

@@ -15,7 +15,7 @@ Sizes thresholds_with(const std::vector<Sizes>& times) {
     for (const auto& engines : times) {
         timings.push_back({timings.size() + 1, 100, engines});
     }
-    return thresholds_from(timings);
+    return thresholds_from(timings).engines;
 }
 
 RC_GTEST_PROP(Thresholds, LieWhereAnEngineBeginsToWin, ()) {
@@ -44,6 +44,15 @@ TEST(Thresholds, OneStrayTimingDoesNotDecide) {
 TEST(Thresholds, AnEngineMustBeatTheOneThatItDisplaces) {
     EXPECT_EQ(thresholds_with({{200, 120, 130}, {90, 70, 60}, {45, 55, 50}, {20, 52, 50}}),
               (Sizes{3, never, 2}));
+}
+
+TEST(Thresholds, AnEngineMustBeatTwoCopiesWhereThoseBeatMpisDefault) {
+    const std::vector<Timing> timings{{1, 100, {never, never, 120}, 110},
+                                      {2, 100, {never, never, 70}, 40},
+                                      {3, 100, {never, never, 60}, 55},
+                                      {4, 100, {never, never, 50}, 80}};
+    EXPECT_EQ(thresholds_from(timings).two_copies, 2U);
+    EXPECT_EQ(thresholds_from(timings).engines, (Sizes{never, never, 4}));
 }
 
 }  // namespace
