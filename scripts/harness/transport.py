@@ -23,6 +23,6 @@ def slab(path: Path, side: int, steps: int) -> Case:
     case = Case.meshed("cavity", path)
     run(["bash", "-ec", "sed -i 's/empty/symmetry/' system/blockMeshDict 0/U 0/p && "
          + block_mesh(f"4 {side} {side}")], path)
-    case.control(f"deltaT 1e-5; endTime {steps}e-5; writeInterval {steps}; writeFormat binary;")
-    case.append("system/fvSolution", "solvers { p { maxIter 50; } }")
+    # With a side of 256, a step of 1e-5 diverges.
+    case.control(f"deltaT 1e-7; endTime {steps}e-7; writeInterval {steps}; writeFormat binary;")
     return case.decomposed(2)

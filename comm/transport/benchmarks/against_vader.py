@@ -175,7 +175,7 @@ def main() -> None:
     part = parts.add_parser("openfoam", parents=[common],
                             help="a case with large halos, from launch to exit")
     part.add_argument("--side", type=int, default=256, help="cells along the cut")
-    part.add_argument("--steps", type=int, default=10)
+    part.add_argument("--steps", type=int, default=2)
     part.set_defaults(measure=openfoam)
     options = parser.parse_args()
     if options.rounds < 1:
