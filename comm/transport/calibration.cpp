@@ -30,10 +30,10 @@ void use_sizes(Status& status, const Thresholds& sizes) {
 // The two ranks that measure.
 class Pair {
 public:
-    Pair(Status& status, MPI_Comm host, int rank, char* buffers)
+    Pair(Status& status, MPI_Comm host, int other, char* buffers)
         : status_(status),
           host_(host),
-          other_(1 - rank),
+          other_(other),
           out_(buffers),
           in_(buffers + most_bytes) {}
 
@@ -42,8 +42,8 @@ public:
     std::uint64_t time_ns(const Thresholds& sizes, int bytes) {
         use_sizes(status_, sizes);
         const auto by_turns_ns = with_fresh_data_ns(bytes, [&] {
-            for (const int sender : {0, 1}) {
-                if (sender == other_) {
+            for (const bool receives : {other_ == 0, other_ != 0}) {
+                if (receives) {
                     PMPI_Recv(in_, bytes, MPI_BYTE, other_, 0, host_, MPI_STATUS_IGNORE);
                 } else {
                     PMPI_Send(out_, bytes, MPI_BYTE, other_, 0, host_);
@@ -100,9 +100,9 @@ void time_round(Pair& pair, const Sizes& usable, std::span<Timing> timings) {
     }
 }
 
-std::optional<Thresholds> measure(Status& status, MPI_Comm host, int rank, const Sizes& usable) {
+std::optional<Thresholds> measure(Status& status, MPI_Comm host, int other, const Sizes& usable) {
     const std::unique_ptr<char[]> buffers(new (std::nothrow) char[2 * std::size_t{most_bytes}]);
-    Pair pair(status, host, rank, buffers.get());
+    Pair pair(status, host, other, buffers.get());
     const auto deadline = Clock::now() + patience;
     std::array<Timing, size_count> timings;
     std::size_t round = 0;
@@ -126,8 +126,14 @@ void calibrate(Status& status, MPI_Comm host) noexcept {
         return;
     }
     int rank = 0;
+    int count = 0;
     PMPI_Comm_rank(host, &rank);
-    auto measured = rank < 2 ? measure(status, host, rank, usable) : std::nullopt;
+    PMPI_Comm_size(host, &count);
+    // Likely the farthest apart. Two copies can win where cores share a cache, and lose by half
+    // where they do not.
+    const int last = count - 1;
+    const bool measures = last > 0 && (rank == 0 || rank == last);
+    auto measured = measures ? measure(status, host, last - rank, usable) : std::nullopt;
     PMPI_Bcast(&measured, sizeof measured, MPI_BYTE, 0, host);
     use_sizes(status, measured.value_or(own));
     status.is_measured = measured.has_value();

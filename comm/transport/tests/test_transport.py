@@ -70,6 +70,14 @@ def test_auto_measures_and_a_setting_moves_the_threshold(tmp_path):
 
 
 @open_mpi
+def test_auto_copes_with_ranks_that_only_watch_and_with_one_alone(tmp_path):
+    with cluster("3,1", rate_mbit=0) as hosts:
+        _, errors = outcome([*mpirun(4), *under_run(tmp_path, "auto")], "send_modes",
+                            "collectives", runner=hosts.run)
+    assert errors == []
+
+
+@open_mpi
 def test_two_copies_take_what_no_engine_does_from_their_size(tmp_path):
     launcher = [*mpirun(2), *with_component(cma_from=-1, two_copies_from=0),
                 *under_run(tmp_path, "cma")]
