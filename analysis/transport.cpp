@@ -101,7 +101,8 @@ private:
         const auto& mean = sizes_.mean_local_bytes;
         const bool is_typical = mean.value_or(0) < large_message_from;
         auto why = fmt::format(
-            "{} messages within hosts are too small{}. It takes those of {} KiB or more, {}.",
+            "{} messages within hosts are too small{}. By default it takes those of {} KiB or "
+            "more, {}.",
             is_typical ? "the" : "most",
             mean && is_typical ? ", at a mean of " + byte_size(mean) : "",
             large_message_from >> 10U,

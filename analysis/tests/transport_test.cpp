@@ -117,7 +117,7 @@ TEST(Transport, ItPaysByTheTimeThatItWouldSave) {
 
 TEST(Transport, TheReasonIsWhereTheTransferTimeGoes) {
     Sending().expect(Obstacle::too_small,
-                     "mean of 1.00 KiB. It takes those of 64 KiB or more, and");
+                     "mean of 1.00 KiB. By default it takes those of 64 KiB or more, and");
     Sending({.small_s = 30, .one_way_s = 1}, 0.4).expect(Obstacle::too_small, "which are 1% of");
     Sending({.both_busy_s = 27, .one_way_s = 3}, 1).expect(Obstacle::both_busy, "for 90% of that");
     Sending({.between_hosts_s = 30, .one_way_s = 1}, 0.4)
@@ -196,7 +196,7 @@ TEST(Transport, OtherTracedMessagesDoNotSpeakForACallThatTheTracesMissed) {
 TEST(Transport, AMeanThatFewLargeMessagesRaiseIsNotCalledSmall) {
     Sending run({.small_s = 30, .one_way_s = 1}, 0.4);
     run.profile.ranks[0].peers[1].bytes = 1U << 30U;
-    run.expect(Obstacle::too_small, "most messages within hosts are too small. It");
+    run.expect(Obstacle::too_small, "most messages within hosts are too small. By");
 }
 
 TEST(Transport, ASelectionThatOnlySendsIsNoProofThatNothingMoved) {
