@@ -217,7 +217,7 @@ void receiver_in_collective() {
         finish(start_send(buffer, partner()));
         MPI_Barrier(MPI_COMM_WORLD);
     } else {
-        auto* request = start_receive(buffer, partner());
+        MPI_Request request = start_receive(buffer, partner());
         MPI_Barrier(MPI_COMM_WORLD);
         finish(request);
         check_arrival(buffer, 1);
@@ -235,7 +235,7 @@ void busy_sender() {
     fill(buffer, sends() ? 1 : 0);
     MPI_Barrier(MPI_COMM_WORLD);
     if (sends()) {
-        auto* request = start_send(buffer, partner());
+        MPI_Request request = start_send(buffer, partner());
         const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
         while (arrived[1] == 0 && std::chrono::steady_clock::now() < deadline) {
             std::this_thread::sleep_for(std::chrono::milliseconds(1));
