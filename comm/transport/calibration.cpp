@@ -31,11 +31,7 @@ void use_sizes(Status& status, const Thresholds& sizes) {
 class Pair {
 public:
     Pair(Status& status, MPI_Comm host, int other, char* buffers)
-        : status_(status),
-          host_(host),
-          other_(other),
-          out_(buffers),
-          in_(buffers + most_bytes) {}
+        : status_(status), host_(host), other_(other), out_(buffers), in_(buffers + most_bytes) {}
 
     // There and back, and then both ways at once: what uses an idle sender's core in the first
     // may cost a busy one's in the second.
