@@ -13,7 +13,12 @@ int run(int argc, char** argv) {
     app.set_version_flag("--version", "foamscope " FOAMSCOPE_VERSION);
     app.require_subcommand(0, 1);
     foamscope::cli::add_report(app);
+    foamscope::cli::add_watch(app);
     foamscope::cli::add_export(app);
+    foamscope::cli::add_compare(app);
+    foamscope::cli::add_calibrate(app);
+    foamscope::cli::add_predict(app);
+    foamscope::cli::add_tune(app);
     // A program's own arguments reach it untouched; CLI11 would take "[a,b]" for a list.
     char** end = argv + argc;
     const std::string_view command = argc > 1 ? argv[1] : "";
