@@ -27,6 +27,11 @@ ProfileBuilder::ProfileBuilder(const Detail& detail, std::optional<std::uint64_t
 
 void ProfileBuilder::begin_file(const std::filesystem::path& file, std::uint64_t bytes) {
     profile_.files.push_back(file);
+    resume_file(static_cast<std::uint32_t>(profile_.files.size() - 1), bytes);
+}
+
+void ProfileBuilder::resume_file(std::uint32_t index, std::uint64_t bytes) {
+    file_ = index;
     profile_.capture_bytes += bytes;
     allowance_.grant_for_file(bytes);
 }
@@ -65,8 +70,7 @@ void ProfileBuilder::add(const format::Block& block) {
 
 void ProfileBuilder::add_trace(const format::Skimmed& block) {
     if (is_of_this_run(block.origin) && !profile_.files.empty()) {
-        traces_.add({static_cast<std::uint32_t>(profile_.files.size() - 1), block.origin.rank,
-                     block.offset, format::decode_label(block.label)});
+        traces_.add({file_, block.origin.rank, block.offset, format::decode_label(block.label)});
     }
 }
 
@@ -180,28 +184,39 @@ Profile ProfileBuilder::finish() && {
     for (const auto& [rank, held] : early_samples_) {
         release_samples(rank, std::numeric_limits<std::uint64_t>::max());
     }
-    profile_.run_id = run_id_.value_or(0);
     sums_.finish();
-    profile_.problems = coverage_.gaps(profile_.rank_count);
-    profile_.complete = profile_.problems.empty() && profile_.rank_count > 0;
-    if (const auto step = number_fact(profile_.run, "joined_after_step")) {
-        profile_.problems.push_back(fmt::format("recording began mid-run, after step {}", *step));
+    conclude(profile_, std::move(traces_));
+    return std::move(profile_);
+}
+
+Profile ProfileBuilder::snapshot() const {
+    auto profile = profile_;
+    sums_.finish_copy(profile);
+    conclude(profile, traces_);
+    return profile;
+}
+
+void ProfileBuilder::conclude(Profile& profile, TraceIndex traces) const {
+    profile.run_id = run_id_.value_or(0);
+    profile.problems = coverage_.gaps(profile.rank_count);
+    profile.complete = profile.problems.empty() && profile.rank_count > 0;
+    if (const auto step = number_fact(profile.run, "joined_after_step")) {
+        profile.problems.push_back(fmt::format("recording began mid-run, after step {}", *step));
     }
     if (coverage_.any_ended_as(format::end_reason::stopped)) {
-        profile_.problems.emplace_back(
+        profile.problems.emplace_back(
             "recording stopped before the end time: the function object was removed or made anew, "
             "or the solver left its loop");
     }
-    repeated_blocks_ += traces_.move_to(profile_);
+    const auto repeated = repeated_blocks_ + traces.move_to(profile);
     if (foreign_blocks_ > 0) {
-        profile_.problems.push_back(
+        profile.problems.push_back(
             fmt::format("ignored {} blocks that belong to another run", foreign_blocks_));
     }
-    if (repeated_blocks_ > 0) {
-        profile_.problems.push_back(
-            fmt::format("ignored {} blocks that repeat other blocks", repeated_blocks_));
+    if (repeated > 0) {
+        profile.problems.push_back(
+            fmt::format("ignored {} blocks that repeat other blocks", repeated));
     }
-    return std::move(profile_);
 }
 
 }  // namespace foamscope::analysis

@@ -41,6 +41,9 @@ public:
     /// The blocks that follow come from this file.
     void begin_file(const std::filesystem::path& file, std::uint64_t bytes);
 
+    /// They come from the file that was begun as number `index`, which has grown by `bytes`.
+    void resume_file(std::uint32_t index, std::uint64_t bytes);
+
     /// These throw format::Malformed, and then have added nothing to the sums.
     void add(const format::Block& block);
     void add_trace(const format::Skimmed& block);
@@ -58,6 +61,13 @@ public:
         return selector_.mismatch(profile_.rank_count);
     }
 
+    /// The facts and the sums by rank and scope as they stand. What finish() derives is absent,
+    /// and ranks without a measured span are still there.
+    [[nodiscard]] const Profile& so_far() const { return profile_; }
+
+    /// What finish() would give now, but for samples that wait for their selected records.
+    [[nodiscard]] Profile snapshot() const;
+
     /// Only coverage() may be used after this.
     Profile finish() &&;
 
@@ -74,6 +84,7 @@ private:
     void add_or_hold_samples(std::uint32_t rank, const std::string& content);
     void add_picked_samples(std::uint32_t rank, std::string_view content);
     void release_samples(std::uint32_t rank, std::uint64_t records_end);
+    void conclude(Profile& profile, TraceIndex traces) const;
 
     bool keeps_topology_;
     bool keeps_samples_ = true;
@@ -88,6 +99,7 @@ private:
     format::Records records_;  ///< Kept for its memory.
     std::set<std::pair<std::string, format::Entries>> known_sections_;
     std::map<std::uint32_t, std::deque<EarlySamples>> early_samples_;
+    std::uint32_t file_ = 0;
     std::uint64_t foreign_blocks_ = 0;
     std::uint64_t repeated_blocks_ = 0;
 };

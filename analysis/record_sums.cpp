@@ -250,6 +250,14 @@ void RecordSums::add_step(std::uint32_t rank, const RecordView& view, std::uint3
     allowance_.give_back(bytes);
 }
 
+void RecordSums::finish_copy(Profile& copy) const {
+    RecordSums sums(copy, allowance_, {});
+    sums.counters_ = counters_;
+    sums.steps_ = steps_;
+    sums.slices_ = slices_;
+    sums.finish();
+}
+
 void RecordSums::finish() {
     if (profile_.steps) {
         for (auto& [record, step] : *profile_.steps) {

@@ -41,6 +41,9 @@ public:
     /// Completes the profile, once the ranks' facts are known.
     void finish();
 
+    /// Completes a copy of the profile instead, so that more can be added here.
+    void finish_copy(Profile& copy) const;
+
 private:
     using Counters = std::map<std::uint32_t, std::array<std::uint64_t, format::phase_count>>;
 

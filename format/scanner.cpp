@@ -96,6 +96,8 @@ Skimmed skim_block(Source& in, const Found& found) {
 // Whatever lies between the intact blocks is damage.
 class Ledger {
 public:
+    explicit Ledger(std::uint64_t from) : intact_end_(from) {}
+
     void add_intact(Extent block) {
         note_damage_before(block.begin);
         ++result_.blocks;
@@ -107,6 +109,8 @@ public:
             cause_ = cause;
         }
     }
+
+    [[nodiscard]] std::uint64_t intact_end() const { return intact_end_; }
 
     ScanResult close(std::uint64_t size) {
         note_damage_before(size);
@@ -130,29 +134,16 @@ private:
     std::string cause_;
 };
 
-}  // namespace
-
-Block read_block_at(std::istream& stream, std::uint64_t offset) {
-    Source in(stream);
-    const auto header = decode_header(in.read(offset, header_size));
-    if (!header) {
-        throw Malformed("no block header is there");
-    }
-    return read_block(in, {offset, *header});
-}
-
-ScanResult scan_blocks(std::istream& stream, const std::function<void(Block&&)>& visit,
-                       const std::function<void(const Skimmed&)>& skim,
-                       const std::function<void(Extent)>& reached) {
-    Source in(stream);
+Ledger scan_from(Source& in, std::uint64_t from, const std::function<void(Block&&)>& visit,
+                 const std::function<void(const Skimmed&)>& skim,
+                 const std::function<void(Extent)>& reached) {
     const auto size = in.size();
-    Ledger ledger;
+    Ledger ledger(from);
 
     // A torn block may have good ones inside the length that it claims, so the search resumes
     // right behind its header. The budget keeps a file full of false headers from taking
     // quadratic time.
     auto retry_budget = 4 * size + max_stored_size;
-    std::uint64_t from = 0;
     while (const auto found = find_header(in, from, size)) {
         const auto end = found->offset + header_size + found->header.stored_size;
         if (reached) {
@@ -173,7 +164,36 @@ ScanResult scan_blocks(std::istream& stream, const std::function<void(Block&&)>&
             retry_budget -= std::min(spent, retry_budget);
         }
     }
-    return ledger.close(size);
+    return ledger;
+}
+
+}  // namespace
+
+Block read_block_at(std::istream& stream, std::uint64_t offset) {
+    Source in(stream);
+    const auto header = decode_header(in.read(offset, header_size));
+    if (!header) {
+        throw Malformed("no block header is there");
+    }
+    return read_block(in, {offset, *header});
+}
+
+ScanResult scan_blocks(std::istream& stream, const std::function<void(Block&&)>& visit,
+                       const std::function<void(const Skimmed&)>& skim,
+                       const std::function<void(Extent)>& reached) {
+    Source in(stream);
+    return scan_from(in, 0, visit, skim, reached).close(in.size());
+}
+
+ScanResult scan_new_blocks(std::istream& stream, std::uint64_t& offset,
+                           const std::function<void(Block&&)>& visit,
+                           const std::function<void(const Skimmed&)>& skim) {
+    Source in(stream);
+    auto ledger = scan_from(in, offset, visit, skim, {});
+    // No block that is still being written can begin further back.
+    const auto longest = std::min<std::uint64_t>(in.size(), header_size + max_stored_size);
+    offset = std::max(ledger.intact_end(), in.size() - longest);
+    return ledger.close(offset);
 }
 
 std::optional<BlockHeader> first_header(std::istream& stream) {

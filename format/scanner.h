@@ -52,6 +52,12 @@ ScanResult scan_blocks(std::istream& stream, const std::function<void(Block&&)>&
                        const std::function<void(const Skimmed&)>& skim = {},
                        const std::function<void(Extent)>& reached = {});
 
+/// The same for a file that grows, from `offset`, which it moves on. What follows the last intact
+/// block is not damage yet: it may be half written, so the next scan looks at it again.
+ScanResult scan_new_blocks(std::istream& stream, std::uint64_t& offset,
+                           const std::function<void(Block&&)>& visit,
+                           const std::function<void(const Skimmed&)>& skim = {});
+
 /// The block at the offset of a Skimmed. Throws Malformed and NewerFormat.
 Block read_block_at(std::istream& stream, std::uint64_t offset);
 

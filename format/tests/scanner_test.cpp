@@ -54,6 +54,25 @@ struct File {
 
 File any_file() { return File(*rc::gen::nonEmpty<std::vector<std::string>>()); }
 
+RC_GTEST_PROP(Scanner, GivesEachBlockOfAGrowingFileOnce, (bool is_torn)) {
+    const auto file = any_file();
+    const auto torn = is_torn ? encode_block({BlockKind::facts, {}, "lost"}).substr(0, 45) : "";
+    const auto bytes = torn + file.bytes;
+    std::vector<Block> blocks;
+    std::uint64_t damaged = 0;
+    std::uint64_t end = 0;
+    for (std::size_t size = 0; size < bytes.size();) {
+        size += 1 + file.any_offset() / 4;
+        std::istringstream in(bytes.substr(0, size));
+        const auto result =
+            scan_new_blocks(in, end, [&](const Block& block) { blocks.push_back(block); });
+        damaged += result.damage.bytes;
+    }
+    RC_ASSERT(blocks == file.blocks);
+    RC_ASSERT(damaged == torn.size());
+    RC_ASSERT(end == bytes.size());
+}
+
 RC_GTEST_PROP(Scanner, ReadsAnIntactFileWhole, ()) {
     const auto file = any_file();
     const auto scanned = scan(file.bytes);
