@@ -1,6 +1,7 @@
 include(page.cmake)
 target_sources(foamscope_analysis PRIVATE
-    charts_json.cpp figures.cpp flame_graph.cpp grids.cpp html.cpp markup.cpp step_chart.cpp)
+    charts_json.cpp figures.cpp flame_graph.cpp frame.cpp grids.cpp html.cpp markup.cpp
+    step_chart.cpp)
 
 # A library of its own, because only it may have a string this long.
 configure_file(page.cpp.in page.cpp @ONLY)

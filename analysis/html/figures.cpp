@@ -8,14 +8,6 @@
 namespace foamscope::analysis::html {
 namespace {
 
-// `chart` names the script's function for it.
-std::string figure(std::string_view chart, std::string_view title, std::string_view note) {
-    return fmt::format(
-        "<figure data-chart=\"{}\"><figcaption><h2>{}</h2></figcaption>"
-        "<p class=\"faint\">{}</p></figure>\n",
-        chart, escaped(title), escaped(note));
-}
-
 std::string no_figure(std::string_view title, std::string_view reason) {
     return fmt::format("<div class=\"absent\"><h2>{}</h2><p class=\"faint\">{}</p></div>\n",
                        escaped(title), escaped(reason));

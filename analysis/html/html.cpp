@@ -1,14 +1,10 @@
 #include "analysis/html/html.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
-#include <stdexcept>
 
 #include "analysis/html/figures.h"
-#include "analysis/html/markup.h"
-#include "analysis/html/page.h"
+#include "analysis/html/frame.h"
 #include "analysis/render/roles.h"
 
 namespace foamscope::analysis {
@@ -16,7 +12,7 @@ namespace {
 
 using namespace html;
 
-constexpr std::array<std::pair<Role, std::string_view>, 3> tabs{
+constexpr std::array<std::pair<Role, std::string_view>, 3> role_titles{
     {{Role::engineer, "Engineer"}, {Role::developer, "Developer"}, {Role::hpc, "HPC"}}};
 
 // How many parts come before the charts in a narrow window: all up to the first heading that
@@ -33,18 +29,6 @@ std::size_t lead_of(const std::vector<document::Part>& parts) {
     return static_cast<std::size_t>(heading - parts.begin());
 }
 
-std::string panel_for(Role role, bool is_open, const document::Document& report,
-                      const std::string& figures) {
-    const std::span parts(report.parts);
-    const auto lead = lead_of(report.parts);
-    return fmt::format(
-        "<section id=\"{0}-panel\" role=\"tabpanel\" aria-labelledby=\"{0}-tab\"{1}>\n"
-        "<h1>{2}</h1>\n<div class=\"lead\">\n{3}</div>\n<div class=\"charts\">\n{4}</div>\n"
-        "<div class=\"rest\">\n{5}</div>\n</section>\n",
-        name_of(role), is_open ? "" : " hidden", escaped(report.title),
-        markup_of(parts.first(lead)), figures, markup_of(parts.subspan(lead)));
-}
-
 }  // namespace
 
 Charts html::charts_of(const Diagnosis& diagnosis) {
@@ -56,37 +40,17 @@ Charts html::charts_of(const Diagnosis& diagnosis) {
 }
 
 std::string render_html(const Diagnosis& diagnosis, Role role, bool full) {
-    auto rest = page_template();
-    if (rest.empty()) {
-        throw std::runtime_error(
-            "this foamscope was built without Chart.js 3, which the HTML report needs; "
-            "install it (Debian: libjs-chart.js) and build again");
-    }
     const auto charts = charts_of(diagnosis);
-    std::string buttons;
-    std::string panels;
-    for (const auto& [tab, title] : tabs) {
-        buttons += fmt::format(
-            "<button type=\"button\" role=\"tab\" id=\"{0}-tab\" aria-controls=\"{0}-panel\" "
-            "data-role=\"{0}\" aria-selected=\"{1}\">{2}</button>",
-            name_of(tab), tab == role, title);
-        panels += panel_for(tab, tab == role, report_for(tab, diagnosis, full),
-                            figures_for(tab, charts, diagnosis));
+    std::vector<Tab> tabs;
+    for (const auto& [tab, title] : role_titles) {
+        auto report = report_for(tab, diagnosis, full);
+        const auto lead = lead_of(report.parts);
+        tabs.push_back(
+            {name_of(tab), title, std::move(report), lead, figures_for(tab, charts, diagnosis)});
     }
-
-    // Only the template is searched, so a name that looks like a slot stays a name.
-    std::string page;
-    const auto fill = [&](std::string_view slot, const std::string& content) {
-        const auto at = rest.find(slot);
-        page.append(rest.substr(0, at)).append(content);
-        rest.remove_prefix(at + slot.size());
-    };
     const auto& profile = diagnosis.profile;
-    fill("{{case}}", escaped(fact(profile.run, "case").value_or(profile.path)));
-    fill("{{tabs}}", buttons);
-    fill("{{panels}}", panels);
-    fill("{{charts}}", charts_json(charts, profile));
-    return page.append(rest);
+    return framed(fact(profile.run, "case").value_or(profile.path), tabs, name_of(role),
+                  charts_json(charts, profile));
 }
 
 }  // namespace foamscope::analysis

@@ -116,6 +116,13 @@ std::string escaped(std::string_view text) {
     return html;
 }
 
+std::string figure(std::string_view chart, std::string_view title, std::string_view note) {
+    return fmt::format(
+        "<figure data-chart=\"{}\"><figcaption><h2>{}</h2></figcaption>"
+        "<p class=\"faint\">{}</p></figure>\n",
+        chart, escaped(title), escaped(note));
+}
+
 std::string markup_of(std::span<const document::Part> parts) {
     std::string html;
     for (const auto& part : parts) {

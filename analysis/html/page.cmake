@@ -34,7 +34,7 @@ endif()
 
 set(page "")
 if(library MATCHES "Chart\\.js v3\\.")
-    set(scripts words drawing plot zoom steps grids flame timeline page)
+    set(scripts words drawing plot zoom steps grids flame timeline curves page)
     list(TRANSFORM scripts REPLACE ".+" "${CMAKE_CURRENT_LIST_DIR}/page/\\0.js")
     foamscope_read_files(script ${scripts})
     foamscope_read_files(style ${CMAKE_CURRENT_LIST_DIR}/page/page.css)

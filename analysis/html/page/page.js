@@ -1,5 +1,5 @@
 // The tabs and the copy buttons. A tab's charts are drawn when it is first opened.
-/* global colours, drawFlameGraph, drawHeatMap, drawMatrix, drawSteps, drawTimeline */
+/* global colours, drawCurves, drawFlameGraph, drawHeatMap, drawMatrix, drawSteps, drawTimeline */
 'use strict';
 
 const data = JSON.parse(document.getElementById('charts').textContent);
@@ -15,6 +15,7 @@ const painters = {
   flameGraph: (figure) => drawFlameGraph(figure, data.flameGraph),
   matrix: (figure) => drawMatrix(figure, data.matrix),
   timeline: (figure) => drawTimeline(figure, data.timeline),
+  curves: (figure) => drawCurves(figure, data.curves[[...figure.parentNode.children].indexOf(figure)]),
 };
 
 function openTab(chosen) {

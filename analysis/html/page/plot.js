@@ -1,7 +1,7 @@
 // What all charts share. Chart.js lays them out and draws their axes; a chart has either its
 // datasets, or a `draw` for marks that Chart.js does not have.
 /* global addZoom, words */
-/* exported addElement, numberAxis, stepAxis, timeAxis, addChoice, setLegend, createPlot */
+/* exported addElement, axisOf, numberAxis, stepAxis, timeAxis, addChoice, setLegend, createPlot */
 'use strict';
 
 function addElement(parent, tag, properties = {}) {
