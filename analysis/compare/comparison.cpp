@@ -80,9 +80,7 @@ void add_warnings(std::vector<std::string>& warnings, const Side& side, const Si
         for (const auto& problem : run.profile.problems) {
             warnings.push_back(fmt::format("{}: {}.", run.name, problem));
         }
-        if (run.profile.run.contains("generated")) {
-            warnings.push_back(run.name + " is generated, not measured.");
-        }
+
         if (const double lost = lost_share_of(run); lost > usual_noise) {
             warnings.push_back(
                 fmt::format("{}: a rank waited for a processor for {} of its time; the machine was "
@@ -169,6 +167,15 @@ Comparison compare_sides(std::vector<std::vector<Run>> sides, const Options& opt
             comparison.differences.push_back(difference_of(baseline, side, options.noise));
         }
         add_warnings(comparison.warnings, side, baseline);
+    }
+    std::vector<std::string> generated;
+    for (const auto* run : runs_of(comparison.sides)) {
+        if (run->profile.run.contains("generated")) {
+            generated.push_back(run->name);
+        }
+    }
+    if (!generated.empty()) {
+        comparison.warnings.push_back("Generated, not measured: " + listed(generated) + ".");
     }
     return comparison;
 }

@@ -5,19 +5,29 @@
 #include <cmath>
 
 #include "analysis/compare/setup.h"
+#include "analysis/findings/placement.h"
 
 namespace foamscope::analysis::compare {
 namespace {
 
-// What the slower run lost to other processes, beyond what the faster did, is the machine's doing.
-// If the ranks were placed otherwise, though, it may be the very effect that is asked about.
+bool has_more_ranks_than_cpus(const Run& run) {
+    const auto hosts = rules::hosts_of(run.profile);
+    return std::any_of(hosts.begin(), hosts.end(), [](const auto& host) {
+        return !host.crowded.empty() || (host.allowed > 0 && host.ranks.size() > host.allowed);
+    });
+}
+
+// What the slower run lost to other processes is the machine's doing. If the ranks were placed
+// otherwise, though, it may be the very effect that is asked about.
 double noise_between(const Run& faster, const Run& slower) {
     const auto changed = changed_settings(std::array{&faster, &slower});
     if (std::any_of(changed.begin(), changed.end(),
                     [](const Setting& setting) { return setting.is_placement; })) {
         return usual_noise;
     }
-    const double delay = (1 - lost_share_of(faster)) / (1 - lost_share_of(slower));
+    // What ranks lose to each other, they lose in every run.
+    const double own = has_more_ranks_than_cpus(faster) ? lost_share_of(faster) : 0;
+    const double delay = (1 - own) / (1 - lost_share_of(slower));
     return (1 + usual_noise) * std::max(delay, 1.0) - 1;
 }
 

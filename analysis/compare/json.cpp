@@ -12,11 +12,6 @@ Json interval_json(const std::optional<Interval>& interval, double offset = 0) {
     return interval ? Json::array({interval->low + offset, interval->high + offset}) : Json();
 }
 
-Json iterations_json(const Side& side, const std::string& field) {
-    const Quantity iterations{Quantity::Kind::iterations, field};
-    return side.aligned[0].contains(iterations) ? side.total(iterations) : 0;
-}
-
 // Adds `item` to the list for its kind.
 void add_item(Json& object, const Quantity& quantity, Json item) {
     const bool is_equation = quantity.kind == Quantity::Kind::equation;
@@ -50,7 +45,7 @@ Json side_json(const Side& side) {
     for (const auto& [quantity, values] : side.aligned[0]) {
         Json item{{"time_s", side.total(quantity)}};
         if (quantity.kind == Quantity::Kind::equation) {
-            item["iterations"] = iterations_json(side, quantity.id);
+            item["iterations"] = side.iterations(quantity.id);
         }
         if (quantity != wall_time && quantity.kind != Quantity::Kind::iterations) {
             add_item(object, quantity, std::move(item));
@@ -74,8 +69,8 @@ Json difference_json(const Side& before, const Side& after, const Difference& di
                   {"change_s", part.change()},
                   {"interval_s", interval_json(part.interval)}};
         if (part.quantity.kind == Quantity::Kind::equation) {
-            item["iterations_before"] = iterations_json(before, part.quantity.id);
-            item["iterations_after"] = iterations_json(after, part.quantity.id);
+            item["iterations_before"] = before.iterations(part.quantity.id);
+            item["iterations_after"] = after.iterations(part.quantity.id);
         }
         add_item(object, part.quantity, std::move(item));
     }

@@ -28,17 +28,14 @@ struct Plot {
     std::vector<Curve> curves = {};
 };
 
-Quantity::Kind finest_kind(const Comparison& comparison) {
-    return comparison.sides[0].runs[0].steps.empty() ? Quantity::Kind::activity
-                                                     : Quantity::Kind::phase;
-}
-
-// A curve for each phase that any side has.
+// A curve for each phase that could be told from the axis.
 void add_phase_curves(Plot& plot, const Comparison& comparison, auto values_of) {
     const auto& sides = comparison.sides;
     for (const auto& entry : sides[0].aligned[0]) {
-        const auto has_it = [&](const Side& side) { return side.total(entry.first) > 0; };
-        if (entry.first.kind == finest_kind(comparison) &&
+        const auto has_it = [&](const Side& side) {
+            return side.total(entry.first) > 0.002 * side.total(wall_time);
+        };
+        if (entry.first.kind == sides[0].finest_kind() &&
             std::any_of(sides.begin(), sides.end(), has_it)) {
             plot.curves.push_back({title_of(entry.first), values_of(entry.first)});
         }
@@ -89,7 +86,7 @@ void add_course_plots(std::vector<Plot>& plots, const Comparison& comparison) {
     for (std::size_t index = 1; !comparison.is_study() && index < comparison.sides.size();
          ++index) {
         const auto& after = comparison.sides[index];
-        Plot lead{fmt::format("How {} and {} drift apart", after.label, before.label),
+        Plot lead{fmt::format("Where {} gains or loses on {}", after.label, before.label),
                   fmt::format("The difference so far, by phase. Above 0, {} has taken longer.",
                               after.label),
                   axis,

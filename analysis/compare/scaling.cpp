@@ -59,8 +59,7 @@ std::optional<Bottleneck> bottleneck_of(std::span<const Side> sides,
     const auto excess_at = [&](const ScalingPoint& point, const Quantity& quantity) {
         return sides[point.side].total(quantity) - reference.total(quantity) * point.ideal_time;
     };
-    const auto kind =
-        reference.runs[0].steps.empty() ? Quantity::Kind::activity : Quantity::Kind::phase;
+    const auto kind = reference.finest_kind();
     Bottleneck worst;
     for (const auto& [quantity, values] : reference.aligned[0]) {
         if (quantity.kind == kind && excess_at(points.back(), quantity) > worst.excess_s) {

@@ -42,12 +42,15 @@ struct Side {
         return known > 0 ? std::optional(sum / known) : std::nullopt;
     }
 
-    [[nodiscard]] std::optional<double> wall_s() const {
-        return mean([](const Run& run) { return run.overview.wall_s; });
+    /// The kind of quantity that best says where its time went: a program without steps has no
+    /// phases.
+    [[nodiscard]] Quantity::Kind finest_kind() const {
+        return runs[0].steps.empty() ? Quantity::Kind::activity : Quantity::Kind::phase;
     }
 
-    [[nodiscard]] std::optional<double> startup_s() const {
-        return mean([](const Run& run) { return run.overview.startup_s; });
+    [[nodiscard]] double iterations(const std::string& field) const {
+        const Quantity quantity{Quantity::Kind::iterations, field};
+        return aligned[0].contains(quantity) ? total(quantity) : 0;
     }
 };
 

@@ -28,9 +28,7 @@ std::string ends_of(const std::optional<Interval>& interval, std::string (*words
 }
 
 std::string iterations_of(const Side& side, const std::string& field) {
-    const Quantity iterations{Quantity::Kind::iterations, field};
-    const double total = side.aligned[0].contains(iterations) ? side.total(iterations) : 0;
-    return count(static_cast<std::uint64_t>(std::min(std::round(total), 0x1p63)));
+    return count(static_cast<std::uint64_t>(std::min(std::round(side.iterations(field)), 0x1p63)));
 }
 
 // A column for each side, after one for the rows' names.
@@ -72,12 +70,19 @@ std::string basis_of(const Comparison& comparison) {
     return "Compared as whole runs.";
 }
 
+// The end of a path tells runs apart, and all of it would push the figures out of sight.
+std::string end_of_path(const std::string& path) {
+    constexpr std::size_t longest = 44;
+    const auto slash = path.size() > longest ? path.find('/', path.size() - longest) : path.size();
+    return slash < path.size() - 1 ? "..." + path.substr(slash) : path;
+}
+
 void add_runs(Parts& parts, const Comparison& comparison) {
     Table table{"llrrrrr", {"", "Capture", "Ranks", "Steps", "Start-up", "Run", "Compared"}};
     for (const auto& side : comparison.sides) {
         for (std::size_t index = 0; index < side.runs.size(); ++index) {
             const auto& run = side.runs[index];
-            table.rows.push_back({side.label, run.name, count(side.ranks()),
+            table.rows.push_back({side.label, end_of_path(run.name), count(side.ranks()),
                                   count(run.overview.steps), duration(run.overview.startup_s),
                                   duration(run.whole.at(wall_time)[0]),
                                   duration(side.totals(wall_time)[index])});
@@ -98,8 +103,8 @@ void add_settings(Parts& parts, const Comparison& comparison) {
     }
     auto table = table_by_side(comparison, "Setting", 'l');
     for (const auto& setting : comparison.settings) {
-        // In a scaling study it follows from the ranks, and would fill the page.
-        if (setting.name != "binding" || !comparison.is_study()) {
+        // In a scaling study these follow from the ranks, and would fill the page.
+        if ((setting.name != "binding" && setting.name != "host names") || !comparison.is_study()) {
             add_row(table, setting.name, setting.values, [](const auto& value) {
                 constexpr std::size_t longest = 120;
                 return value && value->size() > longest
@@ -130,7 +135,10 @@ Paragraph verdict_paragraph(const Side& before, const Side& after, const Differe
 
 std::string certainty_of(const Comparison& comparison, const Difference& difference) {
     if (difference.has_repeats) {
-        return "The intervals come from the spread between the repeated runs.";
+        return "The intervals come from the spread between the repeated runs." +
+               (difference.noise > 0 ? fmt::format(" A further {} is allowed for noise.",
+                                                   percent(difference.noise, 1))
+                                     : "");
     }
     std::string text = "The intervals come from the steps. ";
     if (!difference.interval) {
@@ -154,8 +162,7 @@ std::string cause_of(const Side& before, const Side& after, const Difference& di
         });
         return part == all.end() ? nullptr : &*part;
     };
-    const auto* phase =
-        largest(before.runs[0].steps.empty() ? Quantity::Kind::activity : Quantity::Kind::phase);
+    const auto* phase = largest(before.finest_kind());
     if (phase == nullptr) {
         return {};
     }
@@ -165,8 +172,8 @@ std::string cause_of(const Side& before, const Side& after, const Difference& di
     if (const auto* equation = largest(Quantity::Kind::equation);
         equation != nullptr && equation->change() / whole > 0.25) {
         const auto& field = equation->quantity.id;
-        text += fmt::format(" Solving for {} makes {}, with {} iterations against {}.", field,
-                            signed_duration(equation->change()), iterations_of(after, field),
+        text += fmt::format(" Solving for {} accounts for {}, with {} iterations against {}.",
+                            field, signed_duration(equation->change()), iterations_of(after, field),
                             iterations_of(before, field));
     }
     return text;
@@ -227,10 +234,10 @@ void add_breakdowns(Parts& parts, const Comparison& comparison) {
 
 Paragraph scaling_paragraph(const Scaling& scaling) {
     const auto& last = scaling.points.back();
-    auto text =
-        fmt::format("From {} to {}, the speed-up is {} of an ideal {:.3g}: {} efficient.",
-                    count(scaling.points[0].ranks), counted(last.ranks, "rank"),
-                    factor(last.speedup), last.ideal_speedup, whole_percent(last.efficiency(), 1));
+    auto text = fmt::format("From {} to {}, the speed-up is {} of an ideal {:g}: {} efficient.",
+                            count(scaling.points[0].ranks), counted(last.ranks, "rank"),
+                            factor(last.speedup), std::round(100 * last.ideal_speedup) / 100,
+                            whole_percent(last.efficiency(), 1));
     if (!scaling.bottleneck) {
         return {text + " Nothing has stopped scaling yet.", Tone::good};
     }

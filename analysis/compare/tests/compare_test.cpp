@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <iostream>
 #include <numeric>
 #include <random>
 
@@ -216,6 +217,17 @@ TEST(Compare, TimeLostToOtherProcessesIsNoiseUnlessTheBindingChanged) {
     };
     EXPECT_EQ(compared(on_cpu(1, "0"), on_cpu(2, "0")).differences[0].verdict, Verdict::unclear);
     EXPECT_EQ(compared(on_cpu(1, "0"), on_cpu(2, "1")).differences[0].verdict, Verdict::slower);
+
+    // Two ranks on one CPU lose half of their time in any run, which excuses nothing.
+    const auto crowded = [&](double scale) {
+        auto run = on_cpu(2 * scale, "0");
+        auto& ranks = run.profile.ranks;
+        ranks[0].facts["host"] = "h";
+        ranks[0].usage.cpu_s = 20 * scale;
+        ranks[1] = ranks[0];
+        return run;
+    };
+    EXPECT_EQ(compared(crowded(1), crowded(1.5)).differences[0].verdict, Verdict::slower);
 }
 
 }  // namespace
