@@ -44,6 +44,7 @@ void LevelFeed::add(format::Block&& block) {
 
     auto& queue = ranks_[block.origin.rank];
     if (has_slices) {
+        queue.end = std::numeric_limits<std::uint64_t>::max();  // Such a rank is never behind.
         pass_(block);
         return;
     }

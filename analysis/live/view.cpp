@@ -157,7 +157,8 @@ std::vector<std::size_t> findings_for(const Status& status, Role role) {
             indices.push_back(index);
         }
     }
-    std::ranges::stable_partition(indices, [&](std::size_t index) { return status.is_new[index]; });
+    std::stable_partition(indices.begin(), indices.end(),
+                          [&](std::size_t index) { return status.is_new[index]; });
     return indices;
 }
 

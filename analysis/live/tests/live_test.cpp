@@ -233,7 +233,7 @@ TEST_F(Watch, EndsWithTheReportsDiagnosisHoweverTheBytesArrive) {
         left[job.directory / entry.path().filename()] = {std::istreambuf_iterator<char>(in), {}};
     }
     after(0);
-    std::mt19937 random(1);
+    std::mt19937 random(options.seed);
     Status status;
     while (!left.empty()) {
         const auto file = std::next(left.begin(), static_cast<long>(random() % left.size()));
