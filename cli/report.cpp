@@ -2,6 +2,7 @@
 #include <iostream>
 #include <memory>
 
+#include "analysis/calibrated_diagnosis.h"
 #include "analysis/html/html.h"
 #include "analysis/render/json.h"
 #include "analysis/render/markdown.h"
@@ -21,6 +22,7 @@ struct ReportOptions {
     CaptureOptions capture;
     std::string role = "engineer";
     std::optional<std::string> html;
+    std::optional<std::string> machine;
     std::int64_t trace_events = analysis::default_event_limit;
     bool json = false;
     bool markdown = false;
@@ -63,14 +65,22 @@ void report(const ReportOptions& options) {
     if (options.html) {
         check_output(*options.html);
     }
+    std::optional<analysis::Calibration> machine;
+    if (options.machine) {
+        machine = analysis::read_calibration(*options.machine);
+    }
     ProgressLine progress;
     auto profile = load_capture(
         options.capture, progress,
         {.steps = options.json && options.per_step, .topology = options.json && options.full});
-    const auto diagnosis =
-        analysis::diagnose(std::move(profile), {static_cast<std::uint64_t>(options.trace_events)},
-                           progress.callback());
+    const auto diagnosis = analysis::diagnose_on(machine ? &*machine : nullptr, std::move(profile),
+                                                 {static_cast<std::uint64_t>(options.trace_events)},
+                                                 progress.callback());
     progress.erase();
+    if (const auto warning =
+            machine ? analysis::processor_mismatch(*machine, diagnosis.profile) : std::nullopt) {
+        std::cerr << "foamscope: warning: " << analysis::printable(*warning) << '\n';
+    }
 
     // Whoever does not read the report here should still hear of the gaps in it.
     if (options.json || options.html) {
@@ -103,6 +113,10 @@ void add_report(CLI::App& app) {
     command->add_flag("--markdown", options->markdown, "Print Markdown")->excludes(json);
     command
         ->add_option("--html", options->html, "Write one offline page, with charts and all roles")
+        ->type_name("FILE");
+    command
+        ->add_option("--machine", options->machine,
+                     "A file from foamscope calibrate, to judge memory bandwidth by")
         ->type_name("FILE");
     command->add_flag("--full", options->full,
                       "List every row, and add the role's detailed tables; "

@@ -2,7 +2,7 @@
 #include <array>
 #include <cctype>
 
-#include "analysis/diagnosis.h"
+#include "analysis/calibrated_diagnosis.h"
 #include "analysis/findings/rules.h"
 
 namespace foamscope::analysis {
@@ -74,7 +74,9 @@ std::string verdict_on(const Finding& worst, double saved) {
 
 }  // namespace
 
-Findings find_all(const Diagnosis& diagnosis) {
+Findings find_all(const Diagnosis& diagnosis) { return find_all_on(nullptr, diagnosis); }
+
+Findings find_all_on(const Calibration* machine, const Diagnosis& diagnosis) {
     Findings findings;
     if (diagnosis.overview.wall_s.value_or(0) <= 0 || diagnosis.overview.steps == 0U) {
         findings.verdict = "Too little of this run was recorded to judge it.";
@@ -83,6 +85,9 @@ Findings find_all(const Diagnosis& diagnosis) {
     Review review(diagnosis);
     for (const auto rule : all_rules) {
         rule(review);
+    }
+    if (machine != nullptr) {
+        memory_bandwidth(review, *machine);
     }
     set_aside_chance(review);
     findings.gain_s = combined_gain(review);

@@ -1,6 +1,7 @@
 // The rules, each in the file of its name.
 #pragma once
 
+#include "analysis/calibration.h"
 #include "analysis/findings/review.h"
 
 namespace foamscope::analysis::rules {
@@ -24,6 +25,7 @@ void memory_growth(Review& review);
 void slowdown_over_time(Review& review);
 void function_object_cost(Review& review);
 void startup_cost(Review& review);
+void memory_bandwidth(Review& review, const Calibration& machine);
 
 /// True if the ranks have so few cells that even a sound network takes much of their time.
 bool has_few_cells(const Review& review);

@@ -117,7 +117,9 @@ def each(faults):
 
 
 def test_every_rule_has_a_planted_fault():
-    rules = re.findall(r"^void (\w+)\(", (FIXTURES.parents[1] / "rules.h").read_text(), re.M)
+    # memory-bandwidth also takes a machine file; analysis/predict/tests has its tests.
+    header = (FIXTURES.parents[1] / "rules.h").read_text()
+    rules = re.findall(r"^void (\w+)\(Review& review\)", header, re.M)
     assert len(rules) == 19
     assert {fault.rule for fault in FAULTS} == {rule.replace("_", "-") for rule in rules}
 
