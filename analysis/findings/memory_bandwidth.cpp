@@ -45,12 +45,17 @@ void report_limit(Review& review, const Calibration& machine, std::uint64_t rank
     Proposal proposal("memory-bandwidth", everyone, Reach::everything);
     proposal.details = {{"ranks_per_host", std::to_string(enough)}, {"gain", "core-time"}};
     proposal.title = "The cores are waiting for the computer's memory.";
-    proposal.action = "To go faster, use more computers, not more cores of each.";
+    proposal.action = enough < ranks ? fmt::format(
+                                           "Use {} of each computer in place of {} to cost less, "
+                                           "or more computers to go faster.",
+                                           counted(enough, "core"), count(ranks))
+                                     : "To go faster, use more computers, not more cores of each.";
     proposal.evidence = std::move(evidence);
     proposal.advice = fmt::format(
-        "More ranks on a host will not speed up the linear solvers: {} get {} of its bandwidth. "
-        "Add hosts instead; `foamscope predict --machine {} --ranks-per-host {}` says how many.",
-        counted(enough, "rank"), share(enough_share, 1), shell_word(machine.origin), enough);
+        "More ranks on a host will not speed up the linear solvers: {} of this bandwidth takes "
+        "only {}. Add hosts instead; `foamscope predict` with `--machine` and `--ranks-per-host "
+        "{}` says how many.",
+        share(enough_share, 1), counted(enough, "rank"), enough);
     if (enough < ranks && total > 1) {
         proposal.change = even_decomposition(total);
         proposal.advice +=
