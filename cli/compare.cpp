@@ -117,8 +117,11 @@ void compare_captures(const CompareOptions& options) {
     if (!options.html || options.json || options.markdown) {
         write_output("-", [&](std::ostream& out) { out << comparison_text(comparison, options); });
     }
-    if (comparison.fails()) {
+    // A log should show why, wherever the report went.
+    if (comparison.limit && (comparison.fails() || options.json || options.html)) {
         std::cerr << "foamscope: " << check_of(comparison) << '\n';
+    }
+    if (comparison.fails()) {
         std::exit(1);
     }
 }

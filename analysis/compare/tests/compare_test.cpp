@@ -34,7 +34,7 @@ public:
     }
 
 private:
-    std::mt19937 random_{20260101};
+    std::mt19937 random_{20260101};  // NOLINT(bugprone-random-generator-seed): a test must repeat.
 };
 
 int holds(const std::optional<Interval>& interval, double value) {
