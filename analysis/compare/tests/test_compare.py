@@ -70,7 +70,7 @@ def test_finds_what_was_changed_and_what_it_cost(cavities):
     assert pressure["iterations_after"] == logged_iterations(changed_log)
     assert by("id", difference["phases"])["function_objects"]["after_s"] >= NAP_S
     before_s, after_s = (side["time_s"] for side in found["sides"])
-    assert after_s == approx(report(changed)["run"]["wall_s"], rel=0.02)
+    assert after_s == approx(report(changed, "--steps", "1:20")["run"]["wall_s"], rel=1e-4)
     for parts in ["phases", "activities"]:
         assert sum(part["change_s"] for part in difference[parts]) == approx(after_s - before_s)
 
