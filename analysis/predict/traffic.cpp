@@ -16,6 +16,7 @@ constexpr double exchanges_of_solve = 4;
 constexpr double values_of_solve = 10;
 // A solver's call finds colder caches than a ping-pong does.
 constexpr double call_s = 0.5e-6;
+constexpr double cold_latency = 1.4;
 
 // Faces that compact parts of a cube or a square share, counted from both sides.
 double cut_faces(double cells, double parts, double dimensions) {
@@ -99,10 +100,11 @@ Transfer transfer_at(const Sample& sample, const Shape& shape, const Link& withi
     const double slow_messages =
         hosts > 1 ? traffic.messages * std::max(leaving, 1 / neighbours(shape.ranks, dimensions))
                   : 0;
+    // A link goes on carrying bytes while the ranks pay for their next calls.
     const auto on = [&](const Link& link, double parties, double messages, double bytes) {
-        return (traffic.reductions * std::ceil(std::log2(parties)) + messages) *
-                   (link.latency_s + call_s) +
-               bytes / link.bytes_per_s;
+        const double calls = traffic.reductions * std::ceil(std::log2(parties)) + messages;
+        return std::hypot(calls * (cold_latency * link.latency_s + call_s),
+                          bytes / link.bytes_per_s);
     };
     // The ranks of a host share its link.
     return {on(within, sharing, traffic.messages - slow_messages, traffic.bytes * (1 - leaving)),
