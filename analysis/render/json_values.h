@@ -1,4 +1,4 @@
-// What json.cpp and json_diagnosis.cpp share. Nothing else includes it: nlohmann compiles slowly.
+// What the writers of JSON share. No header includes it: nlohmann compiles slowly.
 #pragma once
 
 #include <nlohmann/json.hpp>

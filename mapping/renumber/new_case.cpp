@@ -5,15 +5,14 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <fstream>
 #include <numeric>
+
+#include "mapping/renumber/case_files.h"
 
 namespace foamscope::mapping {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* list_name = "renumberedSubdomains";
 
 [[noreturn]] void cannot_make(const fs::path& folder, const std::string& cause) {
     throw std::runtime_error("cannot write " + folder.string() + ": " + cause);
@@ -25,32 +24,6 @@ fs::path resolved(const fs::path& folder) {
     return path.has_filename() ? path : path.parent_path();
 }
 
-class Copier {
-public:
-    explicit Copier(const fs::path& root) : open_{root} {}
-
-    // Links are followed, so that nothing written in the copy can reach the original.
-    void copy(const fs::path& from, const fs::path& to) {
-        if (fs::is_regular_file(from)) {
-            fs::copy_file(from, to);
-            fs::permissions(to, fs::perms::owner_write, fs::perm_options::add);
-            return;
-        }
-        if (!fs::is_directory(from) || std::ranges::count(open_, fs::canonical(from)) > 0) {
-            return;
-        }
-        open_.push_back(fs::canonical(from));
-        fs::create_directory(to);
-        for (const auto& entry : fs::directory_iterator(from)) {
-            copy(entry.path(), to / entry.path().filename());
-        }
-        open_.pop_back();
-    }
-
-private:
-    std::vector<fs::path> open_;  // The copy itself, and the folders that a link may lead back to.
-};
-
 bool is_needed(const DecomposedCase& old, const fs::path& path) {
     const std::string name = path.filename();
     if (const auto time = time_of(name); time && fs::is_directory(path)) {
@@ -60,27 +33,7 @@ bool is_needed(const DecomposedCase& old, const fs::path& path) {
         return name == old.start.name ||
                (*time < old.start.time && std::ranges::any_of(old.regions, holds_mesh));
     }
-    const bool is_result = name.starts_with("processor") || name.starts_with("log.") ||
-                           name == "postProcessing" || name == "VTK" || name == "dynamicCode";
-    std::error_code ignored;
-    return !is_result && !name.starts_with('.') &&
-           !fs::exists(path / "system/controlDict", ignored);
-}
-
-void write_foam_file(const fs::path& path, const char* type, const std::string& content) {
-    fs::create_directories(path.parent_path());
-    fs::remove(fs::path(path).concat(".gz"));
-    errno = 0;
-    std::ofstream out(path);
-    out << fmt::format(
-               "FoamFile\n{{\n    version 2.0;\n    format  ascii;\n    class   {};\n"
-               "    object  {};\n}}\n\n",
-               type, path.filename().string())
-        << content;
-    out.close();
-    if (!out) {
-        throw fs::filesystem_error("", {errno == 0 ? EIO : errno, std::generic_category()});
-    }
+    return may_be_input(path);
 }
 
 // The old dictionary's constraints are left out. The list meets them already, and with them
@@ -89,14 +42,14 @@ void write_decomposition(const DecomposedCase& old, const std::vector<std::uint3
                          const fs::path& folder) {
     const auto dictionary = fmt::format(
         "numberOfSubdomains {};\n\nmethod manual;\n\ncoeffs\n{{\n    dataFile \"{}\";\n}}\n",
-        old.subdomains, list_name);
+        old.subdomains, subdomain_list_name);
     write_foam_file(folder / "system/decomposeParDict", "dictionary", dictionary);
     for (const auto& cells : old.regions) {
         auto list = std::to_string(cells.subdomains.size()) + "\n(\n";
         for (const auto subdomain : cells.subdomains) {
             list.append(std::to_string(numbers[subdomain])).push_back('\n');
         }
-        write_foam_file(folder / cells.mesh.name / cells.region / list_name, "labelList",
+        write_foam_file(folder / cells.mesh.name / cells.region / subdomain_list_name, "labelList",
                         list.append(")\n"));
         write_foam_file(folder / "system" / cells.region / "decomposeParDict", "dictionary",
                         dictionary);

@@ -6,6 +6,9 @@
 
 namespace foamscope::mapping {
 
+/// The file beside each region's polyMesh that gives the subdomain of each cell.
+inline constexpr const char* subdomain_list_name = "renumberedSubdomains";
+
 /// For each subdomain its new number: that of a rank which `present` has on the slot where
 /// `proposed` wants it. Each slot must have as many ranks in both.
 std::vector<std::uint32_t> new_numbers(const Placement& present, const Placement& proposed);

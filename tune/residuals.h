@@ -1,0 +1,21 @@
+// Whether a trial solved its equations as well as the baseline did. Both profiles need their steps.
+#pragma once
+
+#include "analysis/profile.h"
+
+namespace foamscope::tune {
+
+/// A steady case converges no worse if, over the last quarter of the steps, no field's initial
+/// residual is higher than the baseline's by more than the first factor, nor the geometric mean of
+/// all by more than the second.
+inline constexpr double worst_residual_factor = 1.5;
+inline constexpr double mean_residual_factor = 1.1;
+
+/// Why not, if a solve diverged, or stopped at maxIter where the baseline's did better.
+std::optional<std::string> tolerance_fault(const analysis::Profile& trial,
+                                           const analysis::Profile& baseline);
+
+std::optional<std::string> convergence_fault(const analysis::Profile& trial,
+                                             const analysis::Profile& baseline);
+
+}  // namespace foamscope::tune
