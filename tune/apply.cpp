@@ -74,7 +74,7 @@ void stage(const Subject& subject, const Patch& patch, const fs::path& workspace
 // It also mends a swap that was cut off by SIGKILL or a power cut.
 void write_restore_script(const fs::path& folder, const fs::path& backup,
                           const std::set<fs::path>& paths) {
-    std::string script = R"(#!/bin/sh
+    std::string script = R"sh(#!/bin/sh
 # Puts back what "foamscope tune --apply" replaced. What it takes out of the case goes to undone/.
 set -e
 cd "$(dirname "$0")" there() {
@@ -94,7 +94,7 @@ cd "$(dirname "$0")" there() {
                       "old/$1"
                       "../../$1" fi
     }
-)";
+)sh";
     for (const auto& path : paths) {
     script += fmt::format("{} {}\n", is_there(folder / path) ? "put_back" : "take_out",
                           mapping::shell_word(path.string()));
