@@ -55,7 +55,7 @@ STOCK = {
                                f"{RESTORE} && blockMesh && topoSet"), 1, 2,
                          "deltaT 0.0025; endTime 1; writeInterval 200;"),
     "TJunction": Subject(stock("incompressible/pimpleFoam/RAS/TJunction"), 2),
-    "cavityRho": Subject(stock("compressible/rhoPimpleFoam/RAS/cavity"), 1, 3, "endTime 0.1;"),
+    "cavityRho": Subject(stock("compressible/rhoPimpleFoam/RAS/cavity"), 1, 3.2, "deltaT 0.003125;"),
     "hotRoom": Subject(stock("heatTransfer/buoyantBoussinesqSimpleFoam/hotRoom",
                              f"{RESTORE} && blockMesh && setFields"), 1),
     "forwardStep": Subject(stock("compressible/rhoCentralFoam/forwardStep"), 1, 1, "endTime 0.3;"),
