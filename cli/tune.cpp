@@ -89,7 +89,8 @@ tune::Options tune_options(const TuneFlags& flags) {
                                    "a share such as 0.1% or 1e-3"),
             .only = kinds_named("--only", flags.only),
             .skip = kinds_named("--skip", flags.skip),
-            .scratch = flags.scratch};
+            .scratch = flags.scratch,
+            .foamscope = std::filesystem::read_symlink("/proc/self/exe")};
 }
 
 void tune_and_report(const TuneFlags& flags) {

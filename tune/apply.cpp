@@ -96,11 +96,11 @@ cd "$(dirname "$0")" there() {
     }
 )sh";
     for (const auto& path : paths) {
-    script += fmt::format("{} {}\n", is_there(folder / path) ? "put_back" : "take_out",
-                          mapping::shell_word(path.string()));
-}
-mapping::write_file(backup / "restore", script);
-fs::permissions(backup / "restore", fs::perms::owner_exec, fs::perm_options::add);
+        script += fmt::format("{} {}\n", is_there(folder / path) ? "put_back" : "take_out",
+                              mapping::shell_word(path.string()));
+    }
+    mapping::write_file(backup / "restore", script);
+    fs::permissions(backup / "restore", fs::perms::owner_exec, fs::perm_options::add);
 }
 
 void swap_in(const fs::path& folder, const fs::path& backup, const std::set<fs::path>& paths) {

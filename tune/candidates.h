@@ -31,9 +31,13 @@ struct Situation {
 
 struct Candidates {
     std::vector<Candidate> open;
+    std::vector<Candidate> in_force;     ///< Whatever beats them need not meet them again.
     std::map<Kind, std::string> closed;  ///< Why a kind cannot be tried.
 };
 
+Candidates candidates_for(const Situation& now);
+
+/// Its parts.
 void add_solver_candidates(const Situation& now, Candidates& candidates);
 void add_mesh_candidates(const Situation& now, Candidates& candidates);
 void add_run_candidates(const Situation& now, Candidates& candidates);

@@ -24,10 +24,10 @@ std::optional<std::string> fault_of(const Subject& subject, const Window& window
     }
     // A steady run that stops by itself has met the user's own criteria, and its time says the
     // rest.
-    if (!subject.is_steady || stopped) {
-        return std::nullopt;
+    if (subject.is_steady) {
+        return stopped ? std::nullopt : convergence_fault(trial.profile, baseline.profile);
     }
-    return convergence_fault(trial.profile, baseline.profile);
+    return stability_fault(trial.profile, baseline.profile);
 }
 
 Judge::Judge(const Subject& subject, const Window& window, Trial baseline, double bound)

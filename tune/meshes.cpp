@@ -105,9 +105,8 @@ void write_costs(const Subject& subject, Workspace& workspace, const analysis::P
 void write_remapping(const Subject& subject, const Workspace& from, Workspace& workspace,
                      double deadline_s) {
     const Workspace remapped(subject.scratch_stem);
-    run_tool(
-        {fs::read_symlink("/proc/self/exe"), "map", from.path(), "--renumber", remapped.path()},
-        from.path(), deadline_s);
+    run_tool({subject.foamscope, "map", from.path(), "--renumber", remapped.path()}, from.path(),
+             deadline_s);
     for (const auto& region : subject.regions) {
         const auto file = fs::path("constant") / region / mapping::subdomain_list_name;
         if (!fs::exists(remapped.path() / file)) {

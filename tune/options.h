@@ -17,7 +17,8 @@ struct Options {
     /// If there are any, only these are tried, and whatever the findings say.
     std::set<Kind> only;
     std::set<Kind> skip;
-    std::filesystem::path scratch;  ///< If empty, the folder that holds the case.
+    std::filesystem::path scratch;    ///< If empty, the folder that holds the case.
+    std::filesystem::path foamscope;  ///< The program, for its subcommands `map` and `run`.
     std::function<void(const std::string&)> say = [](const std::string& /*line*/) {};
 };
 

@@ -75,6 +75,20 @@ std::optional<std::string> tolerance_fault(const analysis::Profile& trial,
     return std::nullopt;
 }
 
+std::optional<std::string> stability_fault(const analysis::Profile& trial,
+                                           const analysis::Profile& baseline) {
+    constexpr double small = 1e-3;
+    const auto before = courses_of(baseline, 0.75, small);
+    for (const auto& [field, course] : courses_of(trial, 0.75, small)) {
+        const auto old = before.find(field);
+        if (old != before.end() && course.initial() > 3 * old->second.initial()) {
+            return fmt::format("it is less stable: the residual of {} is {:.1f} times as high",
+                               field, course.initial() / old->second.initial());
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<std::string> convergence_fault(const analysis::Profile& trial,
                                              const analysis::Profile& baseline) {
     constexpr double converged = 1e-8;

@@ -15,6 +15,11 @@ inline constexpr double mean_residual_factor = 1.1;
 std::optional<std::string> tolerance_fault(const analysis::Profile& trial,
                                            const analysis::Profile& baseline);
 
+/// Why not, if a transient case's initial residuals end over three times the baseline's, and are
+/// not small: its steps have begun to oscillate.
+std::optional<std::string> stability_fault(const analysis::Profile& trial,
+                                           const analysis::Profile& baseline);
+
 std::optional<std::string> convergence_fault(const analysis::Profile& trial,
                                              const analysis::Profile& baseline);
 

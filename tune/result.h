@@ -32,6 +32,8 @@ struct Confirmation {
     std::vector<double> baseline_s = {};
     std::vector<double> tuned_s = {};
     Ratio ratio = {};
+    /// At the end of the first pair. It is not judged: many flows amplify any round-off.
+    std::optional<Disagreement> disagreement = {};
 };
 
 enum class Verdict : std::uint8_t { faster, no_gain, budget_too_small };

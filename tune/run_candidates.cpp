@@ -94,8 +94,7 @@ void add_transport(const Situation& now, Candidates& candidates) {
         return;
     }
     Change change{Kind::transport, "transport", "the single-copy transport"};
-    change.wrapper = {std::filesystem::read_symlink("/proc/self/exe"), "run", "--transport", "auto",
-                      "--"};
+    change.wrapper = {now.subject.foamscope, "run", "--transport", "auto", "--"};
     candidates.open.push_back(
         {std::move(change), transport->gain_s.value_or(0) / *whole.overview.wall_s});
 }

@@ -14,7 +14,9 @@ namespace {
 using analysis::rules::median_of;
 
 constexpr double least_promise = 0.004;
-constexpr double least_gain = 1.015;
+
+// A new mesh is more trouble to the user than a new entry.
+double least_gain(const Change& change) { return change.step == MeshStep::none ? 1.015 : 1.04; }
 
 std::string key_of(const Candidate& candidate) {
     return candidate.change.title + "\n" + candidate.context;
@@ -101,10 +103,10 @@ Candidates Search::candidates(double deadline_s) {
     }
     const Situation now{subject_, best_.setup,  best_.trials.back(), *best_.diagnosis,
                         extent_,  mesh_changes, misjudged_};
-    Candidates all;
-    add_solver_candidates(now, all);
-    add_mesh_candidates(now, all);
-    add_run_candidates(now, all);
+    auto all = candidates_for(now);
+    for (const auto& each : all.in_force) {
+        tried_.insert(key_of(each));
+    }
     std::erase_if(all.open, [&](const Candidate& each) { return !is_wanted(each); });
     return all;
 }
@@ -180,7 +182,7 @@ void Search::race(const Candidate& candidate, Attempt& attempt, double deadline_
                       : median_of(best_.trials, [](const Trial& each) { return each.time_s; });
         log_sum += std::log(quick.value_or(before_s / trial.time_s));
         attempt.speedup = std::exp(log_sum / static_cast<double>(round + 1));
-        const double lead = std::log(*attempt.speedup / least_gain);
+        const double lead = std::log(*attempt.speedup / least_gain(change));
         const double margin = quick ? 0 : margins[round];
         if (!(lead >= -patience * margin)) {
             return;
@@ -246,7 +248,7 @@ void Search::explain_untried() {
             continue;
         }
         const auto is_open = [&](const Candidate& each) { return each.change.kind == kind; };
-        auto& why = result_.untried[kind] = "by the measurements, it would not help";
+        auto& why = result_.untried[kind] = "the measurements promise too little";
         if (options_.skip.contains(kind) ||
             (!options_.only.empty() && !options_.only.contains(kind))) {
             why = "it was not asked for";

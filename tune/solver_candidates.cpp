@@ -22,10 +22,15 @@ struct Group {
     double share = 0;
     double iterations = 0;  // For each solve.
     Values values;
+    bool is_part = false;  // The fields have another entry, which is left as it is.
 
-    [[nodiscard]] std::string slot() const { return "solver " + file + " " + entries.front(); }
+    [[nodiscard]] std::string slot() const {
+        return "solver " + region + " " + fields.front() + (is_part ? "/" + entries.front() : "");
+    }
     [[nodiscard]] std::string name() const {
-        return analysis::rules::name_list(fields) + (region.empty() ? "" : " in " + region);
+        const bool is_final = entries.front().find("Final") != std::string::npos;
+        return analysis::rules::name_list(fields) + (region.empty() ? "" : " in " + region) +
+               (!is_part ? "" : (is_final ? ", last solve" : ", earlier solves"));
     }
     [[nodiscard]] std::string value(const std::string& entry, const Path& keyword) const {
         Path path{"solvers", entry};
@@ -85,7 +90,26 @@ std::vector<Group> groups_of(const Situation& now) {
             groups.push_back(std::move(group));
         }
     }
+    for (auto& group : groups) {
+        group.is_part = std::ranges::count_if(groups, [&](const Group& other) {
+                            return other.fields == group.fields && other.region == group.region;
+                        }) > 1;
+    }
     return groups;
+}
+
+// A loose solve leaves an error that depends on the method, and can upset the steps that follow.
+// The last, tight one can often be changed where both cannot.
+std::optional<Group> last_solve_of(Group group) {
+    if (group.entries.size() != 2 ||
+        !(number_at(group.values, {"solvers", group.entries[1], "relTol"}, 0) <
+          number_at(group.values, {"solvers", group.entries[0], "relTol"}, 0))) {
+        return std::nullopt;
+    }
+    group.entries.erase(group.entries.begin());
+    group.is_part = true;
+    group.share *= 0.5;
+    return group;
 }
 
 bool seems_symmetric(const Group& group) {
@@ -206,11 +230,9 @@ private:
                 change.settings.push_back(setting);
             }
         }
-        if (is_new) {
-            const double blamed =
-                now_.found("linear-solver-cost") + now_.found("max-iterations-hit");
-            candidates_.open.push_back({std::move(change), group_.share * gain * (1 + 2 * blamed)});
-        }
+        const double blamed = now_.found("linear-solver-cost") + now_.found("max-iterations-hit");
+        (is_new ? candidates_.open : candidates_.in_force)
+            .push_back({std::move(change), group_.share * gain * (1 + 2 * blamed)});
     }
 
     // False if it is so already.
@@ -261,20 +283,15 @@ private:
 
 }  // namespace
 
-double Situation::found(std::string_view id) const {
-    double gain_s = 0;
-    for (const auto& finding : diagnosis.findings.found) {
-        gain_s += finding.id == id ? finding.gain_s : 0;
-    }
-    return std::min(gain_s / diagnosis.overview.wall_s.value_or(1), 1.0);
-}
-
 void add_solver_candidates(const Situation& now, Candidates& candidates) {
     const auto groups = groups_of(now);
     for (const auto& group : groups) {
         Offers offers(now, group, candidates);
         offers.add_methods();
         offers.add_refinements();
+        if (const auto last = last_solve_of(group)) {
+            Offers(now, *last, candidates).add_methods();
+        }
     }
     if (groups.empty()) {
         candidates.closed[Kind::solver] = "no equation is solved by iterating to a tolerance";

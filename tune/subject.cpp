@@ -228,6 +228,7 @@ void Subject::write_dictionaries(const fs::path& folder, const std::vector<Setti
 Subject prepare_subject(const Options& options, double deadline_s) {
     Subject subject;
     subject.path = case_folder(options.case_path);
+    subject.foamscope = options.foamscope;
     const auto subdomains = subdomains_of(subject.path);
     const auto ranks = ranks_for(options, subdomains);
     const auto times = times_of(subject.path, ranks, subdomains);

@@ -17,6 +17,7 @@ struct Dictionary {
 struct Subject {
     std::filesystem::path path;
     std::filesystem::path scratch_stem;
+    std::filesystem::path foamscope;
     Launch launch;
     std::set<std::filesystem::path> times_found;  ///< As time_folders() gave them.
     /// The one or two times that the copies have: where the case begins, and where trials do.

@@ -33,11 +33,20 @@ Json attempt_json(const Attempt& attempt) {
             {"cause", text_or_null(attempt.cause)}};
 }
 
+Json disagreement_json(const std::optional<Disagreement>& worst) {
+    return worst ? Json{{"field", worst->field}, {"difference", worst->difference}} : Json();
+}
+
 Json confirmation_json(const Confirmation& runs) {
-    return {{"ratio", runs.ratio.mean},      {"low", runs.ratio.low},
-            {"high", runs.ratio.high},       {"steps", runs.steps},
-            {"end_time", runs.end_time},     {"whole_run", runs.is_whole_run},
-            {"baseline_s", runs.baseline_s}, {"tuned_s", runs.tuned_s}};
+    return {{"ratio", runs.ratio.mean},
+            {"low", runs.ratio.low},
+            {"high", runs.ratio.high},
+            {"steps", runs.steps},
+            {"end_time", runs.end_time},
+            {"whole_run", runs.is_whole_run},
+            {"baseline_s", runs.baseline_s},
+            {"tuned_s", runs.tuned_s},
+            {"agreement", disagreement_json(runs.disagreement)}};
 }
 
 }  // namespace
@@ -47,7 +56,6 @@ std::string json_of(const Summary& summary) {
     const auto& [options, subject, result, patch, spent_s, backup] = summary;
     auto notes = patch.notes;
     notes.insert(notes.end(), result.notes.begin(), result.notes.end());
-    const auto& worst = result.disagreement;
     const Json json{
         {"schema", 1},
         {"case", subject.path.string()},
@@ -61,10 +69,8 @@ std::string json_of(const Summary& summary) {
         {"patch", patch.diff},
         {"command", summary.command()},
         {"confirmation", result.confirmation ? confirmation_json(*result.confirmation) : Json()},
-        {"agreement", worst ? Json{{"field", worst->field},
-                                   {"difference", worst->difference},
-                                   {"bound", options.agreement}}
-                            : Json()},
+        {"agreement", disagreement_json(result.disagreement)},
+        {"agreement_bound", options.agreement},
         {"trial_steps", result.trial_steps > 0 ? Json(result.trial_steps) : Json()},
         {"trials", list(result.attempts, attempt_json)},
         {"untried", list(result.untried,

@@ -56,6 +56,15 @@ std::string checks_of(const Summary& summary) {
             counted(summary.result.trial_steps, "step"), worst->field, 100 * worst->difference,
             100 * summary.options.agreement);
     }
+    if (const auto& worst = summary.result.confirmation->disagreement) {
+        text += fmt::format(" After {} it was {}, by {:.2g}%{}.",
+                            counted(summary.result.confirmation->steps, "step"), worst->field,
+                            100 * worst->difference,
+                            worst->difference > summary.options.agreement
+                                ? ": this flow amplifies small differences. If that matters, tune "
+                                  "with --only memory,binding,write"
+                                : "");
+    }
     return text;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "analysis/render/words.h"
 #include "analysis/student.h"
@@ -105,17 +106,21 @@ private:
     }
 
     // The first pair. The tuned run is made again, with less, as long as it fails the checks.
-    std::optional<Trial> vet(Search& search, const Window& window, Confirmation& confirmation) {
+    std::optional<Trial> vet(Search& search, Window window, Confirmation& confirmation) {
+        window.writes_at_end = !subject_.is_steady;
         auto baseline = long_run(baseline_, window, options_.budget_s);
         if (baseline.fate != Fate::finished) {
             throw std::runtime_error(subject_.path.string() +
                                      ": the case fails as it is: " + baseline.cause);
         }
         confirmation.steps = baseline.profile.series.size();
+        Judge judge(subject_, window, baseline, std::numeric_limits<double>::infinity());
         for (;;) {
             const auto tuned = long_run(search.best(), window, 3 * baseline.process_s + 3);
             auto fault = fault_of(subject_, window, tuned, baseline);
             if (!fault) {
+                confirmation.disagreement =
+                    judge.rule_on(tuned, search.best().workspace, deadline_s_).worst;
                 confirmation.baseline_s.push_back(baseline.time_s);
                 confirmation.tuned_s.push_back(tuned.time_s);
                 round_s_ = baseline.process_s + tuned.process_s;

@@ -54,12 +54,17 @@ def middle_ratio(values: list[float], others: list[float]) -> float:
 def print_changes(result: Any) -> None:
     print(f"    claimed {result['speedup']:.2f} in {result['spent_s']:.0f} s, "
           f"after {len(result['trials'])} trials")
+    runs = result["confirmation"] or {}
+    print(f"    steps: {result['trial_steps']} in a trial, {runs.get('steps')} in confirming; "
+          f"the fields after those: {result['agreement']}, {runs.get('agreement')}")
     for change in result["changes"]:
         print(f"    {change['title']}", flush=True)
 
 
 def measure_stock(name: str, subject: Subject, folder: Path, options: Any) -> tuple[float, float]:
     case = subject.make(folder / name)
+    if options.end_time:
+        case.control(f"endTime {options.end_time};")
     after, result = tuned(case, options.budget, options.logs / name)
     if not result["changes"]:
         after = case
@@ -91,6 +96,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=[*STOCK, *FAULTS], default=[*STOCK, *FAULTS])
     parser.add_argument("--budget", type=float, default=90, help="seconds for tuning each case")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--end-time", type=float, help="in place of each stock case's own")
     parser.add_argument("--logs", type=Path, help="a folder in which to keep the tuner's output")
     options = parser.parse_args()
     gains = []

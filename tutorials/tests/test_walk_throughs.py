@@ -44,3 +44,14 @@ def test_a_bad_number_of_steps_is_refused(tmp_path):
     result = run([ROOT / "tutorials/engineer/Allrun", "many"], tmp_path, check=False,
                  env={"FOAMSCOPE_RUN": str(tmp_path)})
     assert result.returncode == 2 and "usage" in result.stderr and not list(tmp_path.iterdir())
+
+
+def test_the_tuning_walk_through_compares_the_runs_before_and_after(tmp_path):
+    env = {"FOAMSCOPE_RUN": str(tmp_path)}
+    out = run([ROOT / "tutorials/tune/Allrun", "3", "6s"], tmp_path, env=env).stdout
+    before, after = map(report, sorted((tmp_path / "tune/postProcessing/foamScope").iterdir()))
+    assert pressure_solver(before) == "nonePCG" and after["run"]["steps"] == 3
+    assert "simpleFoam on tune: 2 ranks, tuned from time 0" in out
+    assert "0_1" in out.split("tuned from time 0")[1]
+    run([ROOT / "tutorials/tune/Allclean"], tmp_path, env=env)
+    assert list(tmp_path.iterdir()) == []
