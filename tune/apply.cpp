@@ -77,23 +77,20 @@ void write_restore_script(const fs::path& folder, const fs::path& backup,
     std::string script = R"sh(#!/bin/sh
 # Puts back what "foamscope tune --apply" replaced. What it takes out of the case goes to undone/.
 set -e
-cd "$(dirname "$0")" there() {
-        [-e "$1"] || [-L "$1"];
-    }
-    take_out() {
-        if there
-            "../../$1" && !there "undone/$1";
-        then mkdir - p "undone/$(dirname " $1 ")" mv
-                       "../../$1"
-                       "undone/$1" fi
-    }
-    put_back() {
-        if there
-            "old/$1";
-        then take_out "$1" mv
-                      "old/$1"
-                      "../../$1" fi
-    }
+cd "$(dirname "$0")"
+there() { [ -e "$1" ] || [ -L "$1" ]; }
+take_out() {
+    if there "../../$1" && ! there "undone/$1"; then
+        mkdir -p "undone/$(dirname "$1")"
+        mv "../../$1" "undone/$1"
+    fi
+}
+put_back() {
+    if there "old/$1"; then
+        take_out "$1"
+        mv "old/$1" "../../$1"
+    fi
+}
 )sh";
     for (const auto& path : paths) {
         script += fmt::format("{} {}\n", is_there(folder / path) ? "put_back" : "take_out",

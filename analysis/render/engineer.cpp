@@ -232,6 +232,9 @@ std::string cores_sentence(const Report& report, const Cost& cost) {
             return busy + ". Cut the waiting before you add more.";
         }
     }
+    if (was_found(report.diagnosis, "memory-bandwidth")) {
+        return busy + ". More would help only on further hosts.";
+    }
     if (overview.efficiency->parallel < 0.7) {
         return busy + ". More would gain little, and fewer would cost less.";
     }

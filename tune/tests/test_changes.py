@@ -77,7 +77,7 @@ def test_changes_to_a_parallel_run_take_effect(cavity, foam_value):
 
     log = run(["sh", "-c", command], case.path).stdout
     assert "GAMG:  Solving for p" in log and "DICPCG:  Solving for p" in log
-    found = report(case.captures / "0")
+    found = report(case.path)
     assert all(abs(rank["cells"] - 200) < 10 for rank in found["ranks"])
     control = found["facts"]["control"][0]
     assert (control["nPollProcInterfaces"], control["writeFormat"]) == ("-1", "binary")
@@ -109,6 +109,9 @@ def test_placement_puts_neighbours_on_one_host(cavity):
 
 def test_regions_are_renumbered_and_compared(tmp_path):
     case = Case.meshed("multiRegionHeater", tmp_path / "heater")
+    for region in ("topAir", "bottomWater"):  # Loose solves leave errors that depend on the order.
+        case.append(f"system/{region}/fvSolution", "solvers { p_rgh { tolerance 1e-10; relTol 0; }"
+                    " p_rghFinal { tolerance 1e-10; } }")
     before = (case.path / "constant/heater/polyMesh/owner").read_bytes()
     assert force(case, "0.004", "renumber", "h in ")[0] == ["counts", "counts"]
     assert (case.path / "constant/heater/polyMesh/owner").read_bytes() != before

@@ -8,10 +8,10 @@
 
 #include "analysis/render/terminal.h"
 #include "analysis/render/words.h"
+#include "cli/calibrate/links.h"
+#include "cli/calibrate/memory.h"
+#include "cli/calibrate/rest.h"
 #include "cli/output_file.h"
-#include "comm/calibrate/links.h"
-#include "comm/calibrate/memory.h"
-#include "comm/calibrate/rest.h"
 #include "comm/topology/team.h"
 #include "comm/topology/topology.h"
 #include "mapping/read/read.h"

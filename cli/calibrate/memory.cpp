@@ -1,4 +1,4 @@
-#include "comm/calibrate/memory.h"
+#include "cli/calibrate/memory.h"
 
 #include <sched.h>
 
@@ -10,7 +10,7 @@
 #include <fstream>
 #include <functional>
 
-#include "comm/calibrate/rest.h"
+#include "cli/calibrate/rest.h"
 
 namespace foamscope::calibrate {
 namespace {

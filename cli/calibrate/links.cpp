@@ -1,9 +1,9 @@
-#include "comm/calibrate/links.h"
+#include "cli/calibrate/links.h"
 
 #include <algorithm>
 #include <array>
 
-#include "comm/calibrate/rest.h"
+#include "cli/calibrate/rest.h"
 
 namespace foamscope::calibrate {
 namespace {
