@@ -16,6 +16,16 @@ namespace {
 
 bool is_there(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
 
+void check_unshared(const fs::path& folder, const std::set<fs::path>& paths) {
+    for (const auto& path : paths) {
+        const auto parent = fs::weakly_canonical((folder / path).parent_path());
+        if (*parent.lexically_relative(folder).begin() == "..") {
+            throw std::runtime_error(fmt::format("{} is a link to {}, which other cases may share",
+                                                 path.parent_path().string(), parent.string()));
+        }
+    }
+}
+
 void check_unchanged(const Subject& subject, const Patch& patch) {
     for (const auto& [file, text] : patch.dictionaries) {
         const auto path = subject.path / file;
@@ -78,6 +88,7 @@ void write_restore_script(const fs::path& folder, const fs::path& backup,
 # Puts back what "foamscope tune --apply" replaced. What it takes out of the case goes to undone/.
 set -e
 cd "$(dirname "$0")"
+[ ! -e restored ] || exit 0
 there() { [ -e "$1" ] || [ -L "$1" ]; }
 take_out() {
     if there "../../$1" && ! there "undone/$1"; then
@@ -92,11 +103,23 @@ put_back() {
     fi
 }
 )sh";
+    // Results that were written on a renumbered mesh would be read on the old one without an error.
+    std::string known;
+    for (const auto& path : paths) {
+        known += mapping::time_of(path) ? path.string() + " | " : "";
+    }
+    if (!known.empty()) {
+        script += fmt::format(
+            "for time in ../../[0-9-]*; do\n"
+            "    case ${{time##*/}} in {}*[!0-9.e+-]*) ;; *) take_out \"${{time##*/}}\" ;; esac\n"
+            "done\n",
+            known);
+    }
     for (const auto& path : paths) {
         script += fmt::format("{} {}\n", is_there(folder / path) ? "put_back" : "take_out",
                               mapping::shell_word(path.string()));
     }
-    mapping::write_file(backup / "restore", script);
+    mapping::write_file(backup / "restore", script + "touch restored\n");
     fs::permissions(backup / "restore", fs::perms::owner_exec, fs::perm_options::add);
 }
 
@@ -116,9 +139,9 @@ void swap_in(const fs::path& folder, const fs::path& backup, const std::set<fs::
             move(backup / "new" / path, folder / path);
         }
     } catch (const fs::filesystem_error&) {
-        for (auto done = moves.rbegin(); done != moves.rend(); ++done) {
+        for (; !moves.empty(); moves.pop_back()) {
             std::error_code failure;
-            fs::rename(done->second, done->first, failure);
+            fs::rename(moves.back().second, moves.back().first, failure);
             if (failure) {
                 throw std::logic_error(fmt::format("{} is half changed ({}); run {}",
                                                    folder.string(), failure.message(),
@@ -146,6 +169,7 @@ fs::path apply_patch(const Subject& subject, const Patch& patch, const fs::path&
         }
     };
     try {
+        check_unshared(subject.path, paths);
         backup = format::create_capture_directory(subject.path / backup_folder, "tune");
         stage(subject, patch, workspace, backup / "new");
         check_unchanged(subject, patch);

@@ -169,8 +169,10 @@ std::vector<std::uint32_t> match_cells(const Centres& cells, const Centres& refe
         auto up = std::ranges::lower_bound(sorted, std::pair(height, 0U));
         auto down = std::make_reverse_iterator(up);
         for (bool rises = true, falls = true; rises || falls;) {
-            rises = rises && up != sorted.end() && may_improve(*up++);
-            falls = falls && down != sorted.rend() && may_improve(*down++);
+            rises = rises && up != sorted.end() && may_improve(*up);
+            falls = falls && down != sorted.rend() && may_improve(*down);
+            up += rises ? 1 : 0;
+            down += falls ? 1 : 0;
         }
         partners.push_back(nearest.second);
     }

@@ -9,6 +9,10 @@
 
 namespace foamscope::tune {
 
+std::string percentage(double share) {
+    return share < 0.1 ? fmt::format("{:.2g}%", 100 * share) : fmt::format("{:.0f}%", 100 * share);
+}
+
 std::optional<std::string> fault_of(const Subject& subject, const Window& window,
                                     const Trial& trial, const Trial& baseline) {
     if (trial.fate != Fate::finished) {
@@ -16,16 +20,16 @@ std::optional<std::string> fault_of(const Subject& subject, const Window& window
     }
     const bool stopped = trial.ended_before(window.end_time);
     if (trial.profile.series.size() < 2 ||
-        (stopped && !subject.is_steady && !baseline.ended_before(window.end_time))) {
+        (stopped && !trial.has_converged && !baseline.ended_before(window.end_time))) {
         return "it ended early";
     }
     if (auto fault = tolerance_fault(trial.profile, baseline.profile)) {
         return fault;
     }
-    // A steady run that stops by itself has met the user's own criteria, and its time says the
-    // rest.
+    // A run that has met the user's own criteria pays for any further steps in time.
     if (subject.is_steady) {
-        return stopped ? std::nullopt : convergence_fault(trial.profile, baseline.profile);
+        return trial.has_converged ? std::nullopt
+                                   : convergence_fault(trial.profile, baseline.profile);
     }
     return stability_fault(trial.profile, baseline.profile);
 }
@@ -95,7 +99,7 @@ Ruling Judge::rule_on(const Trial& trial, const std::shared_ptr<Workspace>& work
                 field_difference(read_field<float>(source, name), reference, partners[region],
                                  may_shift && (name == "p" || name == "p_rgh"));
             if (worst.field.empty() || difference > worst.difference) {
-                worst = {name + (region.empty() ? "" : " in " + region), difference};
+                worst = {in_region(name, region), difference};
             }
         }
     }
@@ -103,8 +107,8 @@ Ruling Judge::rule_on(const Trial& trial, const std::shared_ptr<Workspace>& work
         return {worst.field + " is not finite, or is on other cells than the baseline's"};
     }
     if (worst.difference > bound_) {
-        return {fmt::format("{} differs from the baseline's by {:.2g}%, and may by {:.2g}%",
-                            worst.field, 100 * worst.difference, 100 * bound_),
+        return {fmt::format("{} differs from the baseline's by {}, and may by {}", worst.field,
+                            percentage(worst.difference), percentage(bound_)),
                 worst};
     }
     return {std::nullopt, worst};

@@ -11,6 +11,9 @@ struct Disagreement {
     double difference = 0;  ///< See field_difference().
 };
 
+/// "0.012%", "37%".
+std::string percentage(double share);
+
 struct Ruling {
     std::optional<std::string> fault;  ///< Why it does not count.
     std::optional<Disagreement> worst = {};

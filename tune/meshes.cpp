@@ -78,6 +78,7 @@ Words renumber(const Subject& subject, const Setup& setup, double deadline_s) {
 
 void write_costs(const Subject& subject, Workspace& workspace, const analysis::Profile& profile) {
     std::vector<double> costs;
+    costs.reserve(profile.ranks.size());
     for (const auto& [number, rank] : profile.ranks) {
         costs.push_back(rank.usage.time.compute_s / static_cast<double>(std::max<std::uint64_t>(
                                                         rank.usage.cells.value_or(1), 1)));
@@ -187,7 +188,7 @@ Setup with_change(const Subject& subject, const Setup& from, Change change,
     }
     setup.workspace = std::make_shared<Workspace>(subject.scratch_stem);
     auto& workspace = *setup.workspace;
-    from.workspace->restore_times();
+    from.workspace->undo_run();
     workspace.copy_inputs(from.workspace->path(), deadline_s);
     workspace.copy_times(from.workspace->path(), subject.times, deadline_s);
     workspace.lineage = from.workspace->lineage;
@@ -199,6 +200,10 @@ Setup with_change(const Subject& subject, const Setup& from, Change change,
         commands = renumber(subject, setup, deadline_s);
     } else {
         reconstruct(subject, workspace.path(), deadline_s);
+        if (!subject.has_whole_mesh) {
+            commands = {command_line(subject.for_all_regions({"reconstructParMesh", "-constant"})),
+                        command_line(subject.for_all_regions({"reconstructPar", "-withZero"}))};
+        }
         if (step == MeshStep::weigh) {
             write_costs(subject, workspace, profile);
         } else if (step == MeshStep::remap) {

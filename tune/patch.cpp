@@ -30,6 +30,23 @@ std::string diff_of(const fs::path& folder, const std::string& file, const Dicti
     return ended.output;
 }
 
+// In the copies, a link is a file of its own, which an edit to its target does not reach.
+void unlink_twins(const Subject& subject, Patch& patch) {
+    const auto edited = patch.dictionaries;
+    for (const auto& [file, old] : subject.dictionaries) {
+        for (const auto& [target, text] : edited) {
+            if (std::error_code ignored;
+                !patch.dictionaries.contains(file) && fs::is_symlink(subject.path / file) &&
+                fs::equivalent(subject.path / file, subject.path / target, ignored)) {
+                patch.dictionaries[file] = old.text.value();
+                patch.notes.push_back(fmt::format(
+                    "{} is a link to {}, and must keep the old text. --apply makes it a file.",
+                    file, target));
+            }
+        }
+    }
+}
+
 void add_meshes(const Subject& subject, const Setup& winner, Patch& patch) {
     const auto& workspace = *winner.workspace;
     for (const auto& part : mapping::processor_folders(subject.path)) {
@@ -71,6 +88,7 @@ void add_mesh_notes(const Subject& subject, const Setup& winner, Patch& patch) {
     }
     if (!moved.empty()) {
         std::vector<std::string> names;
+        names.reserve(moved.size());
         for (const auto& [time, name] : moved) {
             names.push_back(name);
         }
@@ -80,7 +98,7 @@ void add_mesh_notes(const Subject& subject, const Setup& winner, Patch& patch) {
                         analysis::rules::name_list(names),
                         winner.workspace->lineage.is_renumbered ? "mesh" : "subdomains"));
     }
-    if (subject.has_reference_cell()) {
+    if (winner.has_mesh_steps() && subject.has_reference_cell()) {
         patch.notes.emplace_back(
             "pRefCell then names another cell, so in a closed domain the pressure shifts by a "
             "constant.");
@@ -101,10 +119,10 @@ Patch patch_of(const Subject& subject, const Setup& winner) {
         return patch;
     }
     const auto& folder = winner.workspace->path();
-    winner.workspace->restore_times();
+    winner.workspace->undo_run();
     subject.write_dictionaries(folder, winner.settings(), now_s() + tool_limit_s);
     for (const auto& [file, old] : subject.dictionaries) {
-        if (!fs::exists(folder / file) || (file == decompose_dict && !winner.has_mesh_steps())) {
+        if (!fs::exists(folder / file)) {
             continue;
         }
         auto text = mapping::read_bytes(folder / file, mapping::max_text_bytes);
@@ -113,7 +131,8 @@ Patch patch_of(const Subject& subject, const Setup& winner) {
             patch.dictionaries[file] = std::move(text);
         }
     }
-    if (winner.has_mesh_steps()) {
+    unlink_twins(subject, patch);
+    if (winner.has_mesh_steps() || subject.is_decomposed_anew) {
         add_meshes(subject, winner, patch);
         add_mesh_notes(subject, winner, patch);
     }

@@ -28,7 +28,9 @@ constexpr std::size_t kept_output = std::size_t{16} << 20U;
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     const rlimit no_core{0, 0};
     setrlimit(RLIMIT_CORE, &no_core);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC); nothing >= 0) {
+        dup2(nothing, STDIN_FILENO);
+    }
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     setenv("PWD", job.folder.c_str(), 1);

@@ -32,8 +32,7 @@ std::map<std::string, Course> courses_of(const analysis::Profile& profile, doubl
         }
         std::map<std::string, std::pair<double, double>> residuals;
         for (const auto& [equation, solves] : step.equations) {
-            const auto name =
-                equation.field + (equation.region.empty() ? "" : " in " + equation.region);
+            const auto name = in_region(equation.field, equation.region);
             const double initial = solves.initial_residual.value_or(0);
             const double final = solves.final_residual.value_or(0);
             auto& course = courses[name];
@@ -55,6 +54,10 @@ std::map<std::string, Course> courses_of(const analysis::Profile& profile, doubl
 
 }  // namespace
 
+std::string in_region(const std::string& field, const std::string& region) {
+    return region.empty() ? field : field + " in " + region;
+}
+
 std::optional<std::string> tolerance_fault(const analysis::Profile& trial,
                                            const analysis::Profile& baseline) {
     auto before = courses_of(baseline, 0, 1e-30);
@@ -67,7 +70,7 @@ std::optional<std::string> tolerance_fault(const analysis::Profile& trial,
             return fmt::format("{} stopped at maxIter, short of its tolerance, in {} solves", field,
                                course.limit_hits);
         }
-        if (course.limit_hits > 0 && course.final() > 1.01 * old.final()) {
+        if (course.limit_hits > 0 && course.final() > 1.05 * old.final()) {
             return fmt::format("{} stops at maxIter with a residual of {:.2g}, and did with {:.2g}",
                                field, course.final(), old.final());
         }

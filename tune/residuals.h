@@ -11,6 +11,9 @@ namespace foamscope::tune {
 inline constexpr double worst_residual_factor = 1.5;
 inline constexpr double mean_residual_factor = 1.1;
 
+/// "p", or "h in heater".
+std::string in_region(const std::string& field, const std::string& region);
+
 /// Why not, if a solve diverged, or stopped at maxIter where the baseline's did better.
 std::optional<std::string> tolerance_fault(const analysis::Profile& trial,
                                            const analysis::Profile& baseline);

@@ -36,6 +36,10 @@ std::array<double, 3> extent_of(const Centres& centres) {
     return extent;
 }
 
+Outcome outcome_of(Fate failure) {
+    return failure == Fate::dropped ? Outcome::dropped : Outcome::rejected;
+}
+
 std::string progress_line(const Attempt& attempt) {
     switch (attempt.outcome) {
     case Outcome::kept:
@@ -172,7 +176,7 @@ void Search::race(const Candidate& candidate, Attempt& attempt, double deadline_
             throw OutOfTime();
         }
         if (trial.fate != Fate::finished) {
-            attempt.outcome = trial.fate == Fate::dropped ? Outcome::dropped : Outcome::rejected;
+            attempt.outcome = outcome_of(trial.fate);
             attempt.cause = trial.cause;
             return;
         }
@@ -265,7 +269,7 @@ void Search::explain_untried() {
 }
 
 // Solvers first, the latest first: only they change more than round-off from step to step.
-bool Search::retreat(const std::string& fault) {
+void Search::give_up(const std::string& cause, bool all_solvers) {
     auto& history = best_.setup.history;
     auto culprit = std::find_if(history.rbegin(), history.rend(),
                                 [](const Change& each) { return each.is_of_solvers(); });
@@ -273,10 +277,10 @@ bool Search::retreat(const std::string& fault) {
     culprit = culprit == history.rend() ? history.rbegin() : culprit;
     const auto title = culprit->title;
     std::erase_if(history, [&](const Change& each) {
-        const bool goes = is_mesh ? each.step != MeshStep::none : each.title == title;
+        const bool goes = is_mesh ? each.step != MeshStep::none
+                                  : each.title == title || (all_solvers && each.is_of_solvers());
         if (goes) {
-            result_.attempts.push_back(
-                {each.kind, each.title, Outcome::rejected, {}, "in a longer run, " + fault});
+            result_.attempts.push_back({each.kind, each.title, Outcome::rejected, {}, cause});
             options_.say(progress_line(result_.attempts.back()));
         }
         return goes;
@@ -284,7 +288,24 @@ bool Search::retreat(const std::string& fault) {
     if (is_mesh) {
         best_.setup.workspace = subject_.workspace;
     }
-    return !history.empty();
+}
+
+bool Search::retreat(const std::string& cause, bool all_solvers, double deadline_s) {
+    give_up(cause, all_solvers);
+    // What is left may never have had a trial as it is.
+    while (!best_.setup.history.empty()) {
+        const auto trial = run_trial(subject_, best_.setup, window_, {deadline_s});
+        if (trial.fate == Fate::hung) {
+            throw OutOfTime();
+        }
+        const auto ruling = judge_->rule_on(trial, best_.setup.workspace, deadline_s);
+        if (!ruling.fault) {
+            result_.disagreement = ruling.worst;
+            return true;
+        }
+        give_up("without the changes given up, " + *ruling.fault, false);
+    }
+    return false;
 }
 
 }  // namespace foamscope::tune

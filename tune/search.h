@@ -19,8 +19,9 @@ public:
     /// Says in the result why the kinds that were not tried were not.
     void explain_untried();
 
-    /// Gives up the change that is likeliest to have failed a longer run. False if it was the last.
-    bool retreat(const std::string& fault);
+    /// Gives up the change that is likeliest to have failed a longer run, or all those to solvers,
+    /// and then more until the rest passes a trial. False if nothing is left.
+    bool retreat(const std::string& cause, bool all_solvers, double deadline_s);
 
     [[nodiscard]] const Setup& best() const { return best_.setup; }
     /// The best setup's speed-up over the baseline, by the trials.
@@ -38,6 +39,7 @@ private:
     [[nodiscard]] bool is_wanted(const Candidate& candidate) const;
     [[nodiscard]] Limits limits_for(double deadline_s, bool is_rival) const;
     void run_best_again(double deadline_s);
+    void give_up(const std::string& cause, bool all_solvers);
     /// Fills in the attempt's outcome.
     void race(const Candidate& candidate, Attempt& attempt, double deadline_s);
     [[nodiscard]] std::optional<double> quick_speedup(const Change& change,

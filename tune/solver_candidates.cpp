@@ -6,6 +6,7 @@
 #include "analysis/findings/phrases.h"
 #include "analysis/findings/solver_use.h"
 #include "tune/candidates.h"
+#include "tune/residuals.h"
 
 namespace foamscope::tune {
 namespace {
@@ -29,7 +30,7 @@ struct Group {
     }
     [[nodiscard]] std::string name() const {
         const bool is_final = entries.front().find("Final") != std::string::npos;
-        return analysis::rules::name_list(fields) + (region.empty() ? "" : " in " + region) +
+        return in_region(analysis::rules::name_list(fields), region) +
                (!is_part ? "" : (is_final ? ", last solve" : ", earlier solves"));
     }
     [[nodiscard]] std::string value(const std::string& entry, const Path& keyword) const {
@@ -144,7 +145,7 @@ public:
         smoothed("GAMG", factors + "GaussSeidel", 0.12 * levels);
         for (const auto& [smoother, gain] :
              {std::pair(std::string("GaussSeidel"), 0.25), {factors, 0.2}}) {
-            method(krylov + " with GAMG and " + smoother,
+            method(fmt::format("{} with GAMG and {}", krylov, smoother),
                    {{{"solver"}, krylov},
                     {{"preconditioner", "preconditioner"}, "GAMG"},
                     {{"preconditioner", "smoother"}, smoother},

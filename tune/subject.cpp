@@ -47,7 +47,22 @@ std::uint32_t ranks_for(const Options& options, std::uint32_t subdomains) {
     return options.ranks.value_or(launched.value_or(std::max(subdomains, 1U)));
 }
 
-// Those that hold fields: a mesher leaves times with nothing but a mesh.
+// A script in the case may change to its own folder, so the copy's must be the one that runs.
+Words kept_in_copy(Words words, const fs::path& folder) {
+    for (auto& word : words) {
+        if (word == "-case") {
+            throw std::runtime_error("-case would take the trials out of their copy; leave it out");
+        }
+        const fs::path path = word;
+        if (std::error_code ignored; path.is_absolute() && fs::is_regular_file(path, ignored)) {
+            const auto inside =
+                (fs::canonical(path.parent_path()) / path.filename()).lexically_relative(folder);
+            word = *inside.begin() == ".." ? word : "./" + inside.string();
+        }
+    }
+    return words;
+}
+
 Instances times_of(const fs::path& folder, std::uint32_t ranks, std::uint32_t subdomains) {
     auto times = subdomains > 1 ? parts_of(folder, subdomains).times() : Instances();
     if (ranks != subdomains || ranks == 1) {
@@ -79,11 +94,9 @@ void choose_times(Subject& subject, const Instances& times, const std::optional<
         refuse(subject.path,
                fmt::format("it has no time {}; the nearest is {}", *from, subject.start.name));
     }
-    subject.times = {subject.start};
-    if (first.time != subject.start.time) {
-        subject.times.push_back(first);
-        std::ranges::sort(subject.times, {}, &Instance::time);
-    }
+    std::ranges::copy_if(times, std::back_inserter(subject.times), [&](const Instance& time) {
+        return time == first || time == subject.start || time == times.back();
+    });
     subject.end_time = number_at(control, {"endTime"}, std::nan(""));
     if (!(subject.end_time > subject.times.front().time)) {
         refuse(subject.path / control_dict,
@@ -114,13 +127,20 @@ void read_regions(Subject& subject, std::uint32_t subdomains, double deadline_s)
     if (subject.regions.empty()) {
         refuse(subject.path, "it has no mesh; make that first");
     }
+    subject.is_steady = true;
     for (const auto& region : subject.regions) {
         read_dictionary(subject, solution_file(region), deadline_s);
         const auto schemes = analysis::rules::case_file("system", region, "fvSchemes");
         if (fs::exists(folder / schemes)) {
             const auto scheme =
                 value_at(expand(folder, schemes, deadline_s), {"ddtSchemes", "default"});
-            subject.is_steady |= scheme.ends_with("steadyState") || scheme.ends_with("localEuler");
+            subject.is_steady &= scheme.ends_with("steadyState") || scheme.ends_with("localEuler");
+        }
+        const auto own = fs::path("system") / region / "decomposeParDict";
+        if (std::error_code ignored;
+            !region.empty() &&
+            fs::equivalent(subject.path / own, subject.path / decompose_dict, ignored)) {
+            subject.linked_decompositions.push_back(own);
         }
         for (const auto& time : time_folders(folder)) {
             subject.has_changing_mesh |= fs::exists(folder / time / region / "polyMesh");
@@ -155,6 +175,7 @@ void fit_to_ranks(Subject& subject, std::uint32_t subdomains, double deadline_s)
     remove_subdomains(folder);
     if (ranks > 1) {
         decompose(subject, folder, deadline_s);
+        subject.is_decomposed_anew = true;
         subject.notes.push_back(fmt::format(
             "The case is not decomposed for {} ranks, so the baseline is a copy that was, by {}.",
             ranks, subject.groundwork.empty() ? "its decomposeParDict" : "scotch"));
@@ -223,12 +244,17 @@ void Subject::write_dictionaries(const fs::path& folder, const std::vector<Setti
             write_settings(folder, file, dictionary.values, own, deadline_s);
         }
     }
+    for (const auto& link : linked_decompositions) {
+        fs::copy_file(folder / decompose_dict, folder / link, fs::copy_options::overwrite_existing);
+    }
 }
 
 Subject prepare_subject(const Options& options, double deadline_s) {
     Subject subject;
     subject.path = case_folder(options.case_path);
     subject.foamscope = options.foamscope;
+    const auto launcher = kept_in_copy(options.launcher, subject.path);
+    const auto solver = kept_in_copy(options.solver, subject.path);
     const auto subdomains = subdomains_of(subject.path);
     const auto ranks = ranks_for(options, subdomains);
     const auto times = times_of(subject.path, ranks, subdomains);
@@ -248,8 +274,7 @@ Subject prepare_subject(const Options& options, double deadline_s) {
     if (options.solver.empty() && application.empty()) {
         refuse(subject.path / control_dict, "it names no application; give one with --solver");
     }
-    subject.launch = launch_of(options.launcher,
-                               options.solver.empty() ? Words{application} : options.solver, ranks);
+    subject.launch = launch_of(launcher, solver.empty() ? Words{application} : solver, ranks);
     subject.adjusts_time_step = switch_at(control, {"adjustTimeStep"}, false);
     choose_times(subject, times, options.from);
     subject.workspace->copy_times(subject.path, subject.times, deadline_s);

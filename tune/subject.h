@@ -20,7 +20,7 @@ struct Subject {
     std::filesystem::path foamscope;
     Launch launch;
     std::set<std::filesystem::path> times_found;  ///< As time_folders() gave them.
-    /// The one or two times that the copies have: where the case begins, and where trials do.
+    /// The times that the copies have: where the case begins, where trials do, and its latest.
     mapping::Instances times;
     mapping::Instance start;
     double end_time = 0;
@@ -28,7 +28,10 @@ struct Subject {
     std::map<std::string, Dictionary> dictionaries;  ///< Those that a change may touch.
     /// What the baseline needs to run on these ranks, if the case is not set up for them.
     std::vector<Setting> groundwork;
-    bool is_steady = false;
+    bool is_decomposed_anew = false;
+    /// The regions' files that are links to the case's decomposeParDict.
+    std::vector<std::filesystem::path> linked_decompositions;
+    bool is_steady = false;  ///< In all its regions.
     bool adjusts_time_step = false;
     bool has_whole_mesh = true;  ///< False if it was made in parallel, and exists only in parts.
     bool has_changing_mesh = false;

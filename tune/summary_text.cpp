@@ -51,15 +51,15 @@ std::string checks_of(const Summary& summary) {
     }
     if (const auto& worst = summary.result.disagreement) {
         text += fmt::format(
-            "After {}, the field that differed most from the baseline's was {}, by {:.2g}%; the "
-            "bound is {:.2g}%.",
-            counted(summary.result.trial_steps, "step"), worst->field, 100 * worst->difference,
-            100 * summary.options.agreement);
+            "After {}, the field that differed most from the baseline's was {}, by {}; the "
+            "bound is {}.",
+            counted(summary.result.trial_steps, "step"), worst->field,
+            percentage(worst->difference), percentage(summary.options.agreement));
     }
     if (const auto& worst = summary.result.confirmation->disagreement) {
-        text += fmt::format(" After {} it was {}, by {:.2g}%{}.",
+        text += fmt::format(" After {} it was {}, by {}{}.",
                             counted(summary.result.confirmation->steps, "step"), worst->field,
-                            100 * worst->difference,
+                            percentage(worst->difference),
                             worst->difference > summary.options.agreement
                                 ? ": this flow amplifies small differences. If that matters, tune "
                                   "with --only memory,binding,write"
@@ -89,10 +89,9 @@ void add_changes(const Summary& summary, std::vector<doc::Part>& parts) {
         parts.emplace_back(analysis::Change{"The patch", diff});
     }
     if (!commands.empty()) {
-        parts.emplace_back(analysis::Change{summary.backup
-                                                ? "Done to the mesh; add it to your Allrun"
-                                                : "For the mesh, which --apply does too",
-                                            commands});
+        parts.emplace_back(analysis::Change{
+            "For your Allrun, after meshing; on a case with results, use --apply instead",
+            commands});
     }
     if (!winner.flags().empty() || !winner.wrapper().empty()) {
         parts.emplace_back(

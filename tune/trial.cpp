@@ -118,6 +118,7 @@ Trial run_trial(const Subject& subject, const Setup& setup, const Window& window
     const double begin_s = now_s();
     double first_step_s = 0;
     const auto on_line = [&](std::string_view line) {
+        trial.has_converged |= line.find(" solution converged in ") != std::string_view::npos;
         if (line.starts_with("ExecutionTime")) {
             first_step_s = trial.pace.empty() ? now_s() : first_step_s;
             trial.pace.push_back(now_s() - first_step_s);

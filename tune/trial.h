@@ -27,9 +27,10 @@ enum class Fate : std::uint8_t { finished, cut_short, dropped, hung, crashed };
 
 struct Trial {
     Fate fate = Fate::finished;
-    std::string cause;         ///< Unless it finished.
-    double process_s = 0;      ///< With the launcher and start-up.
-    std::vector<double> pace;  ///< When each step ended in the log, from the first on.
+    std::string cause;           ///< Unless it finished.
+    double process_s = 0;        ///< With the launcher and start-up.
+    std::vector<double> pace;    ///< When each step ended in the log, from the first on.
+    bool has_converged = false;  ///< By residualControl, as the log says.
     /// The rest is there if it finished or was cut short.
     analysis::Profile profile;
     /// The steps' time. With Window::writes_at_end, that is without the first step, and with as

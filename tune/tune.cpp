@@ -19,6 +19,7 @@ constexpr double trial_share = 1.0 / 80;
 constexpr double long_share = 1.0 / 25;
 constexpr std::size_t fewest_rounds = 3;
 constexpr std::size_t usual_rounds = 5;
+constexpr std::size_t most_rounds = 10;
 
 class Tuner {
 public:
@@ -53,8 +54,15 @@ public:
             now_s() + reserve_s() + timeline_.overhead_s() + 2 * trial_s > deadline_s_) {
             throw OutOfTime();
         }
-        if (!search.best().history.empty()) {
-            confirm(search);
+        try {
+            if (!search.best().history.empty()) {
+                confirm(search);
+            }
+        } catch (const OutOfTime&) {
+            throw;
+        } catch (const std::runtime_error& error) {
+            result_.notes.push_back(
+                fmt::format("The confirmation failed, so nothing is proposed: {}.", error.what()));
         }
     }
 
@@ -67,19 +75,21 @@ private:
                 subject_, baseline_, {subject_.end_time},
                 {now_s() + (deadline_s_ - now_s()) / 3, nullptr, long_share * options_.budget_s});
         }
+        const auto steps = trial.profile.series.size();
+        const bool is_over = trial.fate == Fate::finished && steps < 3 * fewest_steps;
+        if ((is_over || trial.fate == Fate::crashed) && !options_.from &&
+            subject_.start != subject_.times.front()) {
+            result_.notes.push_back(
+                fmt::format("The run {} at its latest time, {}, so the trials start from {}.",
+                            is_over ? "is all but over" : "fails", subject_.start.name,
+                            subject_.times.front().name));
+            subject_.start = subject_.times.front();
+            return probe();
+        }
         if (trial.fate == Fate::crashed) {
             throw std::runtime_error(fmt::format(
                 "{}: the case fails as it is: {}: {}", subject_.path.string(),
                 command_line(subject_.launch.command(subject_.launch.solver)), trial.cause));
-        }
-        const auto steps = trial.profile.series.size();
-        const bool is_over = trial.fate == Fate::finished && steps < 3 * fewest_steps;
-        if (is_over && !options_.from && subject_.start != subject_.times.front()) {
-            result_.notes.push_back(fmt::format(
-                "The run is all but over at its latest time, {}, so the trials start from {}.",
-                subject_.start.name, subject_.times.front().name));
-            subject_.start = subject_.times.front();
-            return probe();
         }
         if (steps < fewest_steps && is_over) {
             throw std::runtime_error(fmt::format(
@@ -110,15 +120,18 @@ private:
         window.writes_at_end = !subject_.is_steady;
         auto baseline = long_run(baseline_, window, options_.budget_s);
         if (baseline.fate != Fate::finished) {
-            throw std::runtime_error(subject_.path.string() +
-                                     ": the case fails as it is: " + baseline.cause);
+            throw Failure("in a longer run, the case fails as it is: " + baseline.cause);
         }
         confirmation.steps = baseline.profile.series.size();
         Judge judge(subject_, window, baseline, std::numeric_limits<double>::infinity());
         for (;;) {
             const auto tuned = long_run(search.best(), window, 3 * baseline.process_s + 3);
             auto fault = fault_of(subject_, window, tuned, baseline);
-            if (!fault) {
+            // What suits a flow's first steps may not suit the later ones.
+            const bool solvers_lose =
+                !fault && tuned.solver_s > baseline.solver_s &&
+                std::ranges::any_of(search.best().history, &Change::is_of_solvers);
+            if (!fault && !solvers_lose) {
                 confirmation.disagreement =
                     judge.rule_on(tuned, search.best().workspace, deadline_s_).worst;
                 confirmation.baseline_s.push_back(baseline.time_s);
@@ -126,7 +139,8 @@ private:
                 round_s_ = baseline.process_s + tuned.process_s;
                 return baseline;
             }
-            if (!search.retreat(*fault)) {
+            if (!search.retreat("in a longer run, " + fault.value_or("the solvers were slower"),
+                                solvers_lose, deadline_s_)) {
                 return std::nullopt;
             }
         }
@@ -134,7 +148,9 @@ private:
 
     // The number of rounds goes by the time left, and never by how they turn out.
     void confirm(Search& search) {
-        const double each_s = ((deadline_s_ - now_s()) / (1.15 * usual_rounds) - pair_s(0, 1)) /
+        // A small gain is told from noise better by more pairs than by longer ones.
+        const double rounds = search.speedup() < 1.25 ? most_rounds - 2 : usual_rounds;
+        const double each_s = ((deadline_s_ - now_s()) / (1.15 * rounds) - pair_s(0, 1)) /
                               (pair_s(1, search.speedup()) - pair_s(0, 1));
         const Window window{timeline_.time_after(each_s)};
         Confirmation confirmation{window.end_time, window.end_time == subject_.end_time};
@@ -143,7 +159,7 @@ private:
         if (!reference) {
             return;
         }
-        while (confirmation.tuned_s.size() < usual_rounds + 2 &&
+        while (confirmation.tuned_s.size() < (search.speedup() < 2 ? most_rounds : usual_rounds) &&
                now_s() + 1.1 * round_s_ < deadline_s_) {
             options_.say(fmt::format("round {}: {} against {}", confirmation.tuned_s.size(),
                                      analysis::duration(confirmation.tuned_s.back()),

@@ -119,11 +119,20 @@ void Workspace::copy_times(const fs::path& original, const mapping::Instances& t
         for (const auto& time : times) {
             copier.copy(original / level / time.name, path_ / level / time.name);
         }
-        copy_earlier_meshes(copier, original / level, path_ / level, times.back().time);
+        for (const auto& time : times) {
+            copy_earlier_meshes(copier, original / level, path_ / level, time.time);
+        }
     }
 }
 
-void Workspace::restore_times() const {
+void Workspace::settle() {
+    settled_ = time_folders(path_);
+    fs::copy(path_ / "system", aside(path_ / "system"), fs::copy_options::recursive);
+}
+
+void Workspace::undo_run() const {
+    fs::remove_all(path_ / "system");
+    fs::copy(aside(path_ / "system"), path_ / "system", fs::copy_options::recursive);
     for (const auto& folder : time_folders(path_)) {
         if (!settled_.contains(folder) || fs::exists(aside(path_ / folder))) {
             fs::remove_all(path_ / folder);
@@ -137,7 +146,7 @@ void Workspace::restore_times() const {
 }
 
 void Workspace::prepare_run(double start) const {
-    restore_times();
+    undo_run();
     fs::remove_all(path_ / "postProcessing");
     for (const auto& folder : settled_) {
         if (mapping::time_of(folder.filename()) > start) {

@@ -38,15 +38,16 @@ public:
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
     /// These copy what a run needs: all but the times, and then some times with the mesh that is in
-    /// force at the last of them. They throw OutOfTime, Interrupted and std::filesystem's errors.
+    /// force at each. They throw OutOfTime, Interrupted and std::filesystem's errors.
     void copy_inputs(const std::filesystem::path& original, double deadline_s) const;
     void copy_times(const std::filesystem::path& original, const mapping::Instances& times,
                     double deadline_s) const;
 
-    /// The times that are here now are no results.
-    void settle() { settled_ = time_folders(path_); }
-    /// Removes the times that a run has written, and brings back those that were put aside for it.
-    void restore_times() const;
+    /// What is here now is no result.
+    void settle();
+    /// Removes the times that a run has written, and brings back those that were put aside for it,
+    /// and system/, which function objects may rewrite.
+    void undo_run() const;
     /// The same; then it removes the run's other output, and puts the times after `start` aside.
     void prepare_run(double start) const;
 

@@ -101,6 +101,7 @@ protected:
 TEST_P(Apply, CtrlCWaitsUntilItIsWhole) {
     EXPECT_EQ(apply_with(SIGINT), SIGINT);
     EXPECT_EQ(files(), after);
+    mapping::write_file(folder.path() / "7.5/U", "in the new order");
     restore();
     EXPECT_EQ(files(), before);
 }
@@ -124,6 +125,13 @@ TEST_P(Apply, ACaseThatHasChangedIsRefused) {
     const auto changed = files();
     EXPECT_THROW(apply_patch(subject, patch, workspace.path()), std::runtime_error);
     EXPECT_EQ(files(), changed);
+}
+
+TEST_P(Apply, ASharedFolderIsRefused) {
+    fs::rename(folder.path() / "system", workspace.path() / "shared");
+    fs::create_directory_symlink(workspace.path() / "shared", folder.path() / "system");
+    EXPECT_THROW(apply_patch(subject, patch, workspace.path()), std::runtime_error);
+    EXPECT_EQ(mapping::read_bytes(workspace.path() / "shared/fvSolution", 100), "old");
 }
 
 INSTANTIATE_TEST_SUITE_P(Rename, Apply, testing::Range(0, 6));

@@ -86,7 +86,8 @@ def test_changes_to_a_parallel_run_take_effect(cavity, foam_value):
 
 def test_measured_cost_gives_a_slow_rank_fewer_cells(cavity):
     library = built("testing/libtestAction.so")
-    cavity.add_functions(f'slow {{ type testAction; libs ("{library}"); step 2; rank 1; seconds 0.3; action none; }}')
+    cavity.add_functions(f'slow {{ type testAction; libs ("{library}"); '
+                         "step 2; rank 1; seconds 0.3; action none; }")
     case = decompose(cavity, 2, "method simple; coeffs { n (2 1 1); }")
     assert force(case, "0.02", "weigh the cells")[0] == ["counts"]
     cells = re.findall(r"Number of cells = (\d+)",
@@ -107,13 +108,17 @@ def test_placement_puts_neighbours_on_one_host(cavity):
     assert len(pairs) == 6 and sum(int(a) % 2 != int(b) % 2 for a, b in pairs) == 2
 
 
-def test_regions_are_renumbered_and_compared(tmp_path):
+def test_regions_are_renumbered_compared_and_unlinked(tmp_path, foam_value):
     case = Case.meshed("multiRegionHeater", tmp_path / "heater")
-    for region in ("topAir", "bottomWater"):  # Loose solves leave errors that depend on the order.
-        case.append(f"system/{region}/fvSolution", "solvers { p_rgh { tolerance 1e-10; relTol 0; }"
-                    " p_rghFinal { tolerance 1e-10; } }")
+    shared = case.path / "system/leftSolid/fvSolution"
+    shared.unlink()
+    shared.symlink_to("../heater/fvSolution")
+    for region in ("topAir", "bottomWater"):  # The air's velocity depends on the cells' order.
+        case.append(f"system/{region}/fvSolution", "PIMPLE { frozenFlow true; }")
     before = (case.path / "constant/heater/polyMesh/owner").read_bytes()
-    assert force(case, "0.004", "renumber", "h in ")[0] == ["counts", "counts"]
+    assert force(case, "0.1", "renumber", "h in heater: PCG with FDIC")[0] == ["counts", "counts"]
     assert (case.path / "constant/heater/polyMesh/owner").read_bytes() != before
+    assert [foam_value(case, f"system/{region}/fvSolution", "solvers/h/preconditioner")
+            for region in ("heater", "leftSolid")] == ["FDIC", "DIC"]
     case.control("endTime 0.004;")
     assert case.solve().stdout.rstrip().endswith("End")

@@ -83,7 +83,8 @@ def test_apply_mends_the_fault_and_nothing_else(slow, tmp_path, foam_value, cont
 
 
 def test_bad_trials_are_rejected_and_the_search_goes_on(slow, tmp_path, contents):
-    (tmp_path / "solver").write_text(f"""#!/bin/sh
+    (slow.path / "solver").write_text(f"""#!/bin/sh
+cd "${{0%/*}}"
 case $(foamDictionary -value -entry solvers/p system/fvSolution | tr -d ' \\n') in
 *preconditionerGAMG*) kill -SEGV $$ ;;
 *solverGAMG*smootherDICGaussSeidel*) echo $$ >{tmp_path}/hung; exec sleep 1000 ;;
@@ -93,10 +94,10 @@ case $(foamDictionary -value -entry solvers/p system/fvSolution | tr -d ' \\n') 
 esac
 exec icoFoam
 """)
-    (tmp_path / "solver").chmod(0o755)
+    (slow.path / "solver").chmod(0o755)
     slow.solve()
     before = contents(slow.path)
-    done = tune(slow, "--solver", tmp_path / "solver")
+    done = tune(slow, "--solver", "./solver")
     for line in ("p: PCG with GAMG and DIC: rejected: exit status 139",
                  "p: GAMG with DICGaussSeidel: rejected: it had not ended after",
                  r"p: GAMG with DIC: rejected: \w+ differs from the baseline's"):
@@ -134,6 +135,7 @@ def test_a_budget_that_is_too_small_claims_nothing(slow, contents):
     ("", ["-n", "2", "--launcher", "mpirun -np 3"], "-n is 2, but --launcher starts 3"),
     ("", ["--from", "7"], "it has no time 7"),
     ("", ["--solver", "noFoam"], "cannot run noFoam: No such file"),
+    ("", ["--solver", "icoFoam -case /"], "-case would take the trials out of their copy"),
     ("rm system/controlDict", [], "has no system/controlDict"),
     ("rm -r constant/polyMesh", [], "it has no mesh"),
     ("mv 0 0.orig", [], "no time directory"),
