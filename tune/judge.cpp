@@ -10,7 +10,7 @@
 namespace foamscope::tune {
 
 std::string percentage(double share) {
-    return share < 0.1 ? fmt::format("{:.2g}%", 100 * share) : fmt::format("{:.0f}%", 100 * share);
+    return share < 0.1 ? fmt::format("{:.3g}%", 100 * share) : fmt::format("{:.0f}%", 100 * share);
 }
 
 std::optional<std::string> fault_of(const Subject& subject, const Window& window,

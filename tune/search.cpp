@@ -57,15 +57,16 @@ std::string progress_line(const Attempt& attempt) {
 }  // namespace
 
 Search::Search(const Subject& subject, const Options& options, const Window& window,
-               double deadline_s, Result& result)
+               double longest_s, double deadline_s, Result& result)
     : subject_(subject),
       options_(options),
       window_(window),
       result_(result),
       best_{{{}, subject.workspace}} {
     for (int round = 0; round < 2; ++round) {
-        auto trial = run_trial(subject, best_.setup, window, {deadline_s});
-        if (trial.fate == Fate::hung) {
+        auto trial =
+            run_trial(subject, best_.setup, window, {std::min(deadline_s, now_s() + longest_s)});
+        if (trial.fate == Fate::hung && now_s() > deadline_s) {
             throw OutOfTime();
         }
         if (trial.fate != Fate::finished || trial.profile.series.size() < 2) {
@@ -135,6 +136,9 @@ Limits Search::limits_for(double deadline_s, bool is_rival) const {
 
 void Search::run_best_again(double deadline_s) {
     auto trial = run_trial(subject_, best_.setup, window_, limits_for(deadline_s, false));
+    if (trial.fate == Fate::hung && now_s() > deadline_s) {
+        throw OutOfTime();
+    }
     if (trial.fate != Fate::finished) {
         throw Failure("the best setup so far failed beside it: " + trial.cause);
     }

@@ -8,10 +8,10 @@ namespace foamscope::tune {
 
 class Search {
 public:
-    /// Runs the baseline twice. Throws std::runtime_error if that fails; OutOfTime and Interrupted.
-    /// The subject, the options and the result must outlive this.
-    Search(const Subject& subject, const Options& options, const Window& window, double deadline_s,
-           Result& result);
+    /// Runs the baseline twice. Throws std::runtime_error if that fails or takes over `longest_s`;
+    /// OutOfTime and Interrupted. The subject, the options and the result must outlive this.
+    Search(const Subject& subject, const Options& options, const Window& window, double longest_s,
+           double deadline_s, Result& result);
 
     /// Tries one candidate, to be over by the deadline. False if there is none, or no time for it.
     bool advance(double deadline_s);

@@ -36,7 +36,9 @@ public:
         // A run that is short anyway is tried in part, so that the confirmation sees new steps.
         const double trial_s =
             std::min(trial_share * options_.budget_s, std::max(whole_s / 2, 1.0));
-        Search search(subject_, options_, {timeline_.time_after(trial_s), true}, deadline_s_,
+        const Window window{timeline_.time_after(trial_s), true};
+        const double window_s = timeline_.seconds_until(window.end_time);
+        Search search(subject_, options_, window, 10 * pair_s(window_s, 1) + 5, deadline_s_,
                       result_);
         options_.say(fmt::format("each trial makes {} from time {}",
                                  analysis::counted(result_.trial_steps, "step"),
@@ -44,7 +46,9 @@ public:
         const double long_s =
             timeline_.seconds_until(timeline_.time_after(long_share * options_.budget_s));
         const auto reserve_s = [&] {
-            return std::min(1.15 * usual_rounds * pair_s(long_s, search.speedup()),
+            // With nothing to confirm so far, the search may use up more.
+            const double each_s = search.best().history.empty() ? window_s : long_s;
+            return std::min(1.15 * usual_rounds * pair_s(each_s, search.speedup()),
                             0.6 * options_.budget_s);
         };
         while (search.advance(deadline_s_ - reserve_s())) {

@@ -25,7 +25,7 @@ class Subject:
         shutil.copytree(Path(os.environ["FOAM_TUTORIALS"]) / self.tutorial.path, path)
         blocks = path / "system/blockMeshDict"
         if self.refinement != 1:
-            blocks.write_text(re.sub(r"(hex *\([^)]*\) *\()([\d ]+)\)", self.refined,
+            blocks.write_text(re.sub(r"(hex *\([^)]*\)\s*\()([\d ]+)\)", self.refined,
                                      blocks.read_text()))
         case = Case(self.tutorial, path, self.ranks)
         case.control(self.control)
@@ -66,11 +66,14 @@ STOCK = {
 # Each is a healthy case, and the same with its fault.
 PITZ_DAILY = STOCK["pitzDaily"]
 FINE_CAVITY = Subject(TUTORIALS["cavity"], 1, 10, "deltaT 0.0005; endTime 0.01;")
+FINE_PITZ_DAILY = replace(PITZ_DAILY, refinement=3, control="endTime 30;")
+SHUFFLE = "renumberMesh -overwrite -renumber-method random"
 FAULTS = {
     "unpreconditioned": (PITZ_DAILY, replace(PITZ_DAILY, fault=(
         "echo 'solvers { p { solver PCG; preconditioner none; } }' >> system/fvSolution"))),
     "weights": (PITZ_DAILY,
                 replace(PITZ_DAILY, decomposition="coeffs { processorWeights (3 1); }\n")),
-    "shuffled": (FINE_CAVITY,
-                 replace(FINE_CAVITY, fault="renumberMesh -overwrite -renumber-method random")),
+    "shuffled-cavity": (FINE_CAVITY, replace(FINE_CAVITY, fault=SHUFFLE)),
+    "shuffled-pitzDaily": (PITZ_DAILY, replace(PITZ_DAILY, fault=SHUFFLE)),
+    "shuffled-fine-pitzDaily": (FINE_PITZ_DAILY, replace(FINE_PITZ_DAILY, fault=SHUFFLE)),
 }
