@@ -272,7 +272,11 @@ Subject prepare_subject(const Options& options, double deadline_s) {
     const auto& control = subject.dictionaries.at(control_dict).values;
     const auto application = unquoted(value_at(control, {"application"}));
     if (options.solver.empty() && application.empty()) {
-        refuse(subject.path / control_dict, "it names no application; give one with --solver");
+        const bool has_mark =
+            subject.dictionaries.at(control_dict).text.value().starts_with("\xEF\xBB\xBF");
+        refuse(subject.path / control_dict,
+               has_mark ? "it begins with a byte order mark, which OpenFOAM cannot read"
+                        : "it names no application; give one with --solver");
     }
     subject.launch = launch_of(launcher, solver.empty() ? Words{application} : solver, ranks);
     subject.adjusts_time_step = switch_at(control, {"adjustTimeStep"}, false);

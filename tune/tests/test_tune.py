@@ -136,6 +136,7 @@ def test_a_budget_that_is_too_small_claims_nothing(slow, contents):
     ("", ["--from", "7"], "it has no time 7"),
     ("", ["--solver", "noFoam"], "cannot run noFoam: No such file"),
     ("", ["--solver", "icoFoam -case /"], "-case would take the trials out of their copy"),
+    (r"sed -i '1s/^/\xEF\xBB\xBF/' system/controlDict", [], "begins with a byte order mark"),
     ("rm system/controlDict", [], "has no system/controlDict"),
     ("rm -r constant/polyMesh", [], "it has no mesh"),
     ("mv 0 0.orig", [], "no time directory"),
