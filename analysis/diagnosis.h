@@ -20,6 +20,7 @@ struct Diagnosis {
 };
 
 /// Reads the traces from the profile's files, and applies the rules.
-Diagnosis diagnose(Profile profile, const WaitLimits& limits = {}, const Progress& progress = {});
+Diagnosis diagnose(Profile profile, const WaitLimits& limits = {}, const Progress& progress = {},
+                   const Calibration* machine = nullptr);
 
 }  // namespace foamscope::analysis

@@ -1,12 +1,20 @@
 // Each subcommand adds itself to the program, and runs from its callback. Any exception that
-// escapes one is printed, and the exit status is 2.
+// escapes one, but for CheckFailed, is printed, and the exit status is 2.
 #pragma once
 
 #include <CLI/CLI.hpp>
 #include <string>
 #include <vector>
 
+#include "analysis/findings/finding.h"
+
 namespace foamscope::cli {
+
+/// Thrown once a requested check has failed and has been reported. The exit status is then 1.
+struct CheckFailed : std::exception {};
+
+/// The value of --role, in any letter case. Throws std::runtime_error.
+analysis::Role role_named(const std::string& name);
 
 void add_report(CLI::App& app);
 void add_export(CLI::App& app);

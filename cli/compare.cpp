@@ -122,7 +122,7 @@ void compare_captures(const CompareOptions& options) {
         std::cerr << "foamscope: " << check_of(comparison) << '\n';
     }
     if (comparison.fails()) {
-        std::exit(1);
+        throw CheckFailed();
     }
 }
 

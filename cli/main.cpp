@@ -6,6 +6,7 @@
 
 namespace {
 
+constexpr int check_failed = 1;
 constexpr int bad_usage_or_input = 2;
 
 int run(int argc, char** argv) {
@@ -47,6 +48,8 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
     try {
         return run(argc, argv);
+    } catch (const foamscope::cli::CheckFailed&) {
+        return check_failed;
     } catch (const std::exception& error) {
         std::istringstream message(std::string("foamscope: ") + error.what());
         for (std::string line; std::getline(message, line);) {

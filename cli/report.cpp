@@ -2,7 +2,7 @@
 #include <iostream>
 #include <memory>
 
-#include "analysis/calibrated_diagnosis.h"
+#include "analysis/calibration.h"
 #include "analysis/html/html.h"
 #include "analysis/render/json.h"
 #include "analysis/render/markdown.h"
@@ -29,15 +29,6 @@ struct ReportOptions {
     bool full = false;
     bool per_step = false;
 };
-
-Role role_named(const std::string& name) {
-    for (const auto role : {Role::engineer, Role::developer, Role::hpc}) {
-        if (CLI::detail::to_lower(name) == analysis::name_of(role)) {
-            return role;
-        }
-    }
-    throw std::runtime_error("--role \"" + name + "\": expected engineer, developer or hpc");
-}
 
 std::string text_of(const analysis::Diagnosis& diagnosis, Role role, const ReportOptions& options) {
     if (options.json) {
@@ -73,9 +64,9 @@ void report(const ReportOptions& options) {
     auto profile = load_capture(
         options.capture, progress,
         {.steps = options.json && options.per_step, .topology = options.json && options.full});
-    const auto diagnosis = analysis::diagnose_on(machine ? &*machine : nullptr, std::move(profile),
-                                                 {static_cast<std::uint64_t>(options.trace_events)},
-                                                 progress.callback());
+    const auto diagnosis =
+        analysis::diagnose(std::move(profile), {static_cast<std::uint64_t>(options.trace_events)},
+                           progress.callback(), machine ? &*machine : nullptr);
     progress.erase();
     if (const auto warning =
             machine ? analysis::processor_mismatch(*machine, diagnosis.profile) : std::nullopt) {
@@ -97,6 +88,15 @@ void report(const ReportOptions& options) {
 }
 
 }  // namespace
+
+Role role_named(const std::string& name) {
+    for (const auto role : {Role::engineer, Role::developer, Role::hpc}) {
+        if (CLI::detail::to_lower(name) == analysis::name_of(role)) {
+            return role;
+        }
+    }
+    throw std::runtime_error("--role \"" + name + "\": expected engineer, developer or hpc");
+}
 
 void add_report(CLI::App& app) {
     auto options = std::make_shared<ReportOptions>();

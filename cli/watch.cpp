@@ -6,7 +6,6 @@
 namespace foamscope::cli {
 
 void add_watch(CLI::App& app) {
-    using analysis::Role;
     auto options = std::make_shared<analysis::live::WatchOptions>();
     auto role = std::make_shared<std::string>("engineer");
     auto* command = app.add_subcommand(
@@ -14,9 +13,9 @@ void add_watch(CLI::App& app) {
     command->add_option("case", options->path,
                         "A case or a folder of captures (its newest, through restarts), or one "
                         "capture; by default the current directory");
-    command->add_option("--role", *role, "Whose findings: engineer, developer or hpc")
-        ->transform(
-            CLI::IsMember({"engineer", "developer", "hpc"}, CLI::ignore_case).description(""))
+    command
+        ->add_option("--role", *role, "Whose findings: engineer, developer or hpc")
+
         ->type_name("ROLE")
         ->capture_default_str();
     command->add_option("--interval", options->interval_s, "The pause between two looks")
@@ -37,9 +36,7 @@ void add_watch(CLI::App& app) {
         if (!(options->interval_s >= 0.01 && options->interval_s <= 86400)) {
             throw std::runtime_error("--interval must be from 0.01 to 86400 seconds");
         }
-        for (const auto each : {Role::developer, Role::hpc}) {
-            options->role = *role == analysis::name_of(each) ? each : options->role;
-        }
+        options->role = role_named(*role);
         analysis::live::show(*options);
     });
 }

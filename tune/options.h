@@ -20,6 +20,10 @@ struct Options {
     std::filesystem::path scratch;    ///< If empty, the folder that holds the case.
     std::filesystem::path foamscope;  ///< The program, for its subcommands `map` and `run`.
     std::function<void(const std::string&)> say = [](const std::string& /*line*/) {};
+
+    [[nodiscard]] bool allows(Kind kind) const {
+        return !skip.contains(kind) && (only.empty() || only.contains(kind));
+    }
 };
 
 }  // namespace foamscope::tune

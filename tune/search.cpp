@@ -64,11 +64,7 @@ Search::Search(const Subject& subject, const Options& options, const Window& win
       result_(result),
       best_{{{}, subject.workspace}} {
     for (int round = 0; round < 2; ++round) {
-        auto trial =
-            run_trial(subject, best_.setup, window, {std::min(deadline_s, now_s() + longest_s)});
-        if (trial.fate == Fate::hung && now_s() > deadline_s) {
-            throw OutOfTime();
-        }
+        auto trial = run_trial(subject, best_.setup, window, {deadline_s, longest_s});
         if (trial.fate != Fate::finished || trial.profile.series.size() < 2) {
             throw std::runtime_error(subject.path.string() + ": the case fails in a short run: " +
                                      (trial.cause.empty() ? "it made no steps" : trial.cause));
@@ -97,8 +93,7 @@ double Search::speedup() const {
 
 Candidates Search::candidates(double deadline_s) {
     const bool mesh_changes = subject_.has_changing_mesh || judge_->saw_mesh_change();
-    const bool decomposes = !options_.skip.contains(Kind::decomposition) &&
-                            (options_.only.empty() || options_.only.contains(Kind::decomposition));
+    const bool decomposes = options_.allows(Kind::decomposition);
     if (subject_.launch.ranks > 1 && decomposes && !mesh_changes && !extent_ && !lacks_extent_) {
         try {
             extent_ = extent_of(judge_->centres(deadline_s).begin()->second);
@@ -118,27 +113,22 @@ Candidates Search::candidates(double deadline_s) {
 
 bool Search::is_wanted(const Candidate& candidate) const {
     const auto kind = candidate.change.kind;
-    if (tried_.contains(key_of(candidate)) || options_.skip.contains(kind)) {
+    if (tried_.contains(key_of(candidate)) || !options_.allows(kind)) {
         return false;
     }
     if (options_.only.empty()) {
         return candidate.promise >= least_promise;
     }
-    return options_.only.contains(kind) &&
-           (candidate.promise > 0 || !candidate.change.is_of_solvers());
+    return candidate.promise > 0 || !candidate.change.is_of_solvers();
 }
 
 Limits Search::limits_for(double deadline_s, bool is_rival) const {
     const auto& last = best_.trials.back();
-    return {std::min(deadline_s, now_s() + 3 * last.process_s + 3),
-            is_rival ? &last.pace : nullptr};
+    return {deadline_s, last.hang_limit_s(), is_rival ? &last.pace : nullptr};
 }
 
 void Search::run_best_again(double deadline_s) {
     auto trial = run_trial(subject_, best_.setup, window_, limits_for(deadline_s, false));
-    if (trial.fate == Fate::hung && now_s() > deadline_s) {
-        throw OutOfTime();
-    }
     if (trial.fate != Fate::finished) {
         throw Failure("the best setup so far failed beside it: " + trial.cause);
     }
@@ -176,9 +166,6 @@ void Search::race(const Candidate& candidate, Attempt& attempt, double deadline_
             run_best_again(deadline_s);
         }
         auto trial = run_trial(subject_, rival.setup, window_, limits_for(deadline_s, true));
-        if (trial.fate == Fate::hung && now_s() > deadline_s) {
-            throw OutOfTime();
-        }
         if (trial.fate != Fate::finished) {
             attempt.outcome = outcome_of(trial.fate);
             attempt.cause = trial.cause;
@@ -257,8 +244,7 @@ void Search::explain_untried() {
         }
         const auto is_open = [&](const Candidate& each) { return each.change.kind == kind; };
         auto& why = result_.untried[kind] = "the measurements promise too little";
-        if (options_.skip.contains(kind) ||
-            (!options_.only.empty() && !options_.only.contains(kind))) {
+        if (!options_.allows(kind)) {
             why = "it was not asked for";
         } else if (last_.closed.contains(kind)) {
             why = last_.closed[kind];
@@ -299,9 +285,6 @@ bool Search::retreat(const std::string& cause, bool all_solvers, double deadline
     // What is left may never have had a trial as it is.
     while (!best_.setup.history.empty()) {
         const auto trial = run_trial(subject_, best_.setup, window_, {deadline_s});
-        if (trial.fate == Fate::hung) {
-            throw OutOfTime();
-        }
         const auto ruling = judge_->rule_on(trial, best_.setup.workspace, deadline_s);
         if (!ruling.fault) {
             result_.disagreement = ruling.worst;

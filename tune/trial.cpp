@@ -131,9 +131,9 @@ Trial run_trial(const Subject& subject, const Setup& setup, const Window& window
                (limits.rival_pace != nullptr &&
                 has_fallen_behind(*limits.rival_pace, trial.pace.size(), stepping_s));
     };
-    const auto ended =
-        run_job({subject.launch.command(subject.launch.solver, setup.flags(), setup.wrapper()),
-                 folder, limits.deadline_s, on_line, should_stop});
+    const auto ended = run_job(
+        {subject.launch.command(subject.launch.solver, setup.flags(), setup.wrapper()), folder,
+         std::min(limits.deadline_s, begin_s + limits.longest_s), on_line, should_stop});
     trial.process_s = now_s() - begin_s;
 
     if (ended.ending == Ending::failed) {
@@ -146,6 +146,9 @@ Trial run_trial(const Subject& subject, const Setup& setup, const Window& window
         trial.cause = fmt::format("it was far behind at step {} of {}", trial.pace.size() + 1,
                                   limits.rival_pace->size());
     } else if (ended.ending == Ending::late) {
+        if (now_s() > limits.deadline_s) {
+            throw OutOfTime();
+        }
         trial.fate = Fate::hung;
         trial.cause = fmt::format("it had not ended after {:.0f} s", trial.process_s);
     }

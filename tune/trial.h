@@ -1,6 +1,8 @@
 // One run of the solver in a scratch copy, and what it measured.
 #pragma once
 
+#include <cmath>
+
 #include "analysis/profile.h"
 #include "tune/subject.h"
 
@@ -16,8 +18,9 @@ struct Window {
 };
 
 struct Limits {
-    double deadline_s = 0;
-    /// It is dropped once it has fallen well behind this Trial::pace.
+    double deadline_s = 0;  ///< The budget's: reaching it throws OutOfTime, unless enough_s is set.
+    double longest_s = HUGE_VAL;  ///< After this, it has hung.
+                                  /// It is dropped once it has fallen well behind this Trial::pace.
     const std::vector<double>* rival_pace = nullptr;
     /// It is ended after stepping for so long, and that is no failure.
     std::optional<double> enough_s = {};
@@ -39,6 +42,9 @@ struct Trial {
     double solver_s = 0;  ///< This and the next are parts of that.
     double write_s = 0;
     std::uint64_t solves = 0;
+
+    /// For another run of the same window.
+    [[nodiscard]] double hang_limit_s() const { return 3 * process_s + 3; }
 
     /// By the solver's own choice, such as residualControl.
     [[nodiscard]] bool ended_before(double end_time) const;

@@ -54,7 +54,7 @@ public:
         while (search.advance(deadline_s_ - reserve_s())) {
         }
         search.explain_untried();
-        if (result_.attempts.empty() && result_.untried.contains(Kind::memory) &&
+        if (result_.attempts.empty() && !result_.untried.empty() &&
             now_s() + reserve_s() + timeline_.overhead_s() + 2 * trial_s > deadline_s_) {
             throw OutOfTime();
         }
@@ -75,9 +75,9 @@ private:
         Trial trial;
         if (subject_.start.time < subject_.end_time) {
             options_.say("measuring the baseline from time " + subject_.start.name);
-            trial = run_trial(
-                subject_, baseline_, {subject_.end_time},
-                {now_s() + (deadline_s_ - now_s()) / 3, nullptr, long_share * options_.budget_s});
+            trial = run_trial(subject_, baseline_, {subject_.end_time},
+                              {now_s() + (deadline_s_ - now_s()) / 3, HUGE_VAL, nullptr,
+                               long_share * options_.budget_s});
         }
         const auto steps = trial.profile.series.size();
         const bool is_over = trial.fate == Fate::finished && steps < 3 * fewest_steps;
@@ -111,12 +111,7 @@ private:
     }
 
     Trial long_run(const Setup& setup, const Window& window, double longest_s) {
-        auto trial =
-            run_trial(subject_, setup, window, {std::min(deadline_s_, now_s() + longest_s)});
-        if (trial.fate == Fate::hung && now_s() > deadline_s_) {
-            throw OutOfTime();
-        }
-        return trial;
+        return run_trial(subject_, setup, window, {deadline_s_, longest_s});
     }
 
     // The first pair. The tuned run is made again, with less, as long as it fails the checks.
@@ -129,7 +124,7 @@ private:
         confirmation.steps = baseline.profile.series.size();
         Judge judge(subject_, window, baseline, std::numeric_limits<double>::infinity());
         for (;;) {
-            const auto tuned = long_run(search.best(), window, 3 * baseline.process_s + 3);
+            const auto tuned = long_run(search.best(), window, baseline.hang_limit_s());
             auto fault = fault_of(subject_, window, tuned, baseline);
             // What suits a flow's first steps may not suit the later ones.
             const bool solvers_lose =
@@ -194,7 +189,7 @@ private:
         for (std::size_t turn = 0; turn < 2; ++turn) {
             const auto side = (turn + confirmation.tuned_s.size()) % 2;
             const auto trial =
-                long_run(side == 0 ? baseline_ : best, window, 3 * reference.process_s + 3);
+                long_run(side == 0 ? baseline_ : best, window, reference.hang_limit_s());
             if (const auto fault = fault_of(subject_, window, trial, reference)) {
                 result_.notes.push_back(
                     "A confirming run failed, so nothing is proposed: " + *fault + ".");

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
+#include "analysis/findings/phrases.h"
 #include "analysis/findings/placement.h"
 #include "analysis/load.h"
 #include "analysis/scopes.h"
@@ -41,11 +41,8 @@ void append_times(Series& series, const Times& time) {
 }
 
 std::optional<double> start_time_of(const Profile& profile) {
-    const auto text = fact(profile.run, "start_time").value_or("");
-    char* end = nullptr;
-    const double time = std::strtod(text.c_str(), &end);
-    const bool is_known =
-        end != text.c_str() && std::isfinite(time) && !profile.run.contains("joined_after_step");
+    const double time = rules::real_of(profile.run, "start_time", NAN);
+    const bool is_known = !std::isnan(time) && !profile.run.contains("joined_after_step");
     return is_known ? std::optional(time) : std::nullopt;
 }
 

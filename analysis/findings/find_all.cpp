@@ -2,7 +2,7 @@
 #include <array>
 #include <cctype>
 
-#include "analysis/calibrated_diagnosis.h"
+#include "analysis/diagnosis.h"
 #include "analysis/findings/rules.h"
 
 namespace foamscope::analysis {
@@ -74,9 +74,7 @@ std::string verdict_on(const Finding& worst, double saved) {
 
 }  // namespace
 
-Findings find_all(const Diagnosis& diagnosis) { return find_all_on(nullptr, diagnosis); }
-
-Findings find_all_on(const Calibration* machine, const Diagnosis& diagnosis) {
+Findings find_all(const Diagnosis& diagnosis, const Calibration* machine) {
     Findings findings;
     if (diagnosis.overview.wall_s.value_or(0) <= 0 || diagnosis.overview.steps == 0U) {
         findings.verdict = "Too little of this run was recorded to judge it.";

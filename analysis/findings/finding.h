@@ -57,9 +57,11 @@ struct Findings {
     double gain_s = 0;
 };
 
+struct Calibration;
 struct Diagnosis;
 
-/// Applies every rule. It reads all of `diagnosis` but its findings.
-Findings find_all(const Diagnosis& diagnosis);
+/// Applies every rule; `memory-bandwidth` only with a machine file. It reads all of `diagnosis` but
+/// its findings.
+Findings find_all(const Diagnosis& diagnosis, const Calibration* machine = nullptr);
 
 }  // namespace foamscope::analysis

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <set>
 
+#include "analysis/findings/phrases.h"
 #include "analysis/render/words.h"
 #include "analysis/scopes.h"
 
@@ -30,12 +30,8 @@ std::optional<double> end_time_of(const Profile& profile) {
     if (control == profile.sections.end()) {
         return std::nullopt;
     }
-    const auto text = fact(control->second, "endTime").value_or("");
-    double time = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), time);
-    return error == std::errc() && end == text.data() + text.size() && std::isfinite(time)
-               ? std::optional(time)
-               : std::nullopt;
+    const double time = rules::real_of(control->second, "endTime", NAN);
+    return std::isnan(time) ? std::nullopt : std::optional(time);
 }
 
 std::optional<double> remaining_s_of(const Status& status) {

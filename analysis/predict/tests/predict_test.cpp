@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/calibrated_diagnosis.h"
+#include "analysis/diagnosis.h"
 #include "analysis/load.h"
 #include "analysis/predict/forecast.h"
 #include "analysis/predict/traffic.h"
@@ -133,7 +133,7 @@ TEST(Forecast, FurtherStepsGoAtTheLatePace) {
 
 // The finding's evidence, or the reason against it.
 std::string memory_verdict(const Calibration& machine) {
-    const auto findings = diagnose_on(&machine, stored("pitzDaily")).findings;
+    const auto findings = diagnose(stored("pitzDaily"), {}, {}, &machine).findings;
     for (const auto& finding : findings.found) {
         if (finding.id == "memory-bandwidth") {
             return "found, " + finding.details.at("ranks_per_host") + ": " + finding.evidence;
