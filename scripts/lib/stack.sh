@@ -32,7 +32,8 @@ select_stack() {
     v2412-openmpi | v2412-mpich) ;;
     *) die "FOAMSCOPE_STACK is '$stack'; choose v2412-openmpi or v2412-mpich" ;;
     esac
-    stack_prefix=$root/.deps/$stack
+    # Resolved, so that checkouts which link to one .deps share what is installed there.
+    stack_prefix=$(realpath -m "$root/.deps")/$stack
     build_dir=$root/build/$stack
 }
 
