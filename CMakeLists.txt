@@ -37,6 +37,8 @@ if(FOAMSCOPE_PARAVIEW)
     add_subdirectory(viz)
 endif()
 
+include(Packaging)
+
 if(FOAMSCOPE_UNITY)
     # Not format/: the monitor links only the files that write.
     get_directory_property(parts SUBDIRECTORIES)

@@ -12,7 +12,7 @@ endif()
 if(FOAMSCOPE_TESTS)
     add_subdirectory(benchmarks)
 endif()
-foreach(part compare export findings html live placement predict render trace view)
+foreach(part compare export findings html live log placement predict render trace view)
     add_subdirectory(${part})
 endforeach()
 

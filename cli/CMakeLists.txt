@@ -1,7 +1,11 @@
 add_executable(foamscope
-    calibrate.cpp capture_options.cpp compare.cpp export.cpp main.cpp map.cpp output_file.cpp
-    predict.cpp progress_line.cpp report.cpp run.cpp tune.cpp watch.cpp)
+    calibrate.cpp capture_options.cpp compare.cpp doctor.cpp export.cpp main.cpp map.cpp
+    output_file.cpp predict.cpp progress_line.cpp report.cpp run.cpp tune.cpp watch.cpp)
 target_link_libraries(foamscope PRIVATE
-    foamscope_compare foamscope_export foamscope_live foamscope_predict foamscope_tune CLI11::CLI11)
+    foamscope_compare foamscope_doctor foamscope_export foamscope_live foamscope_log
+    foamscope_predict foamscope_tune CLI11::CLI11)
+# The work is done in the libraries.
+target_compile_options(foamscope PRIVATE -O1)
+add_subdirectory(doctor)
 add_subdirectory(map)
 install(TARGETS foamscope RUNTIME DESTINATION bin)

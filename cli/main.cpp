@@ -28,6 +28,7 @@ int run(int argc, char** argv) {
     const std::vector<std::string> program(dashes == end ? end : dashes + 1, end);
     foamscope::cli::add_map(app, program);
     foamscope::cli::add_run(app, program);
+    foamscope::cli::add_doctor(app);
     app.footer(
         "Example: add this to system/controlDict, run the solver, then \"foamscope report\".\n"
         "  functions { foamScope { type foamScope; libs (foamScope); } }");

@@ -1,0 +1,7 @@
+#include "cli/commands.h"
+
+namespace foamscope::cli {
+
+void add_doctor(CLI::App& /*app*/) {}
+
+}  // namespace foamscope::cli

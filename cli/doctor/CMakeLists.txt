@@ -1,0 +1,1 @@
+add_library(foamscope_doctor INTERFACE)
