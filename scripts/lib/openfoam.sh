@@ -2,15 +2,17 @@
 # shellcheck disable=SC2154  # stack.sh sets root, stack, stack_prefix and build_dir
 # Installs a private OpenFOAM, and makes conda-forge's build able to run in parallel.
 
-find_conda_tool() {
-    local tool
-    for tool in "${MAMBA_EXE:-}" micromamba mamba "${CONDA_EXE:-}" conda; do
-        if [[ -n $tool ]] && command -v "$tool"; then
-            return
-        fi
+# shellcheck source=scripts/lib/debian_openfoam.sh
+source "$root/scripts/lib/debian_openfoam.sh"
+
+link_openmpi_tools() {
+    local tool found
+    mkdir -p "$stack_prefix/mpi-bin"
+    for tool in mpirun mpiexec mpicc mpicxx mpifort; do
+        found=$(command -v "$tool.openmpi" || command -v "$tool") ||
+            die "Open MPI's $tool is not on PATH; install Open MPI, or set FOAMSCOPE_STACK=v2412-mpich"
+        ln -s "$found" "$stack_prefix/mpi-bin/$tool"
     done
-    die "no OpenFOAM is sourced, and installing one needs micromamba, mamba or conda on PATH." \
-        "Source your OpenFOAM's etc/bashrc or install one of the three, then run this again."
 }
 
 # The package's binaries look for libPstream.so in lib/sys-mpich, which it does not create, and
@@ -20,13 +22,9 @@ use_mpich() {
 }
 
 use_openmpi() {
-    local src=$stack_prefix/include/OpenFOAM-2412/src lib=$stack_prefix/lib/sys-mpich tool found
-    mkdir -p "$lib" "$stack_prefix/mpi-bin"
-    for tool in mpirun mpiexec mpicc mpicxx mpifort; do
-        found=$(command -v "$tool.openmpi" || command -v "$tool") ||
-            die "Open MPI's $tool is not on PATH; install Open MPI, or set FOAMSCOPE_STACK=v2412-mpich"
-        ln -s "$found" "$stack_prefix/mpi-bin/$tool"
-    done
+    local src=$stack_prefix/include/OpenFOAM-2412/src lib=$stack_prefix/lib/sys-mpich
+    mkdir -p "$lib"
+    link_openmpi_tools
     say "Compiling OpenFOAM's Pstream library for Open MPI (about 20 s)"
     (
         cd "$lib" || exit
@@ -39,18 +37,32 @@ use_openmpi() {
     )
 }
 
-install_private_openfoam() {
-    local stamp=$stack_prefix/.foamscope-ready tool
-    # conda writes the prefix into what it installs, so a moved checkout needs a new one.
-    [[ -f $stamp && $(<"$stamp") == "$stack_prefix" ]] && return
-    [[ $stack_prefix != *[[:space:]]* ]] ||
-        die "OpenFOAM cannot be installed under '$root': the path has a space. Move the clone."
-    tool=$(find_conda_tool)
+install_v2412() {
+    local tool
+    tool=$(find_conda_tool) ||
+        die "the stack $stack needs micromamba, mamba or conda on PATH. Install one of the three," \
+            "source your OpenFOAM's etc/bashrc, or set FOAMSCOPE_STACK=v1912-openmpi."
     say "Installing OpenFOAM v2412 from conda-forge into $stack_prefix (1.1 GB)"
-    rm -rf "$stack_prefix" "$build_dir"
     "$tool" create -y -p "$stack_prefix" --override-channels -c conda-forge openfoam=2412 >&2
     "use_${stack#*-}"
-    printf '%s\n' "$stack_prefix" >"$stamp"
+}
+
+install_v1912() {
+    command -v apt-get >/dev/null ||
+        die "no OpenFOAM is sourced, and installing one needs micromamba, mamba or conda (for v2412)" \
+            "or apt-get (for v1912). Source your OpenFOAM's etc/bashrc or install a conda tool."
+    say "Unpacking OpenFOAM v1912 from the system's package archive into $stack_prefix (0.6 GB)"
+    link_openmpi_tools
+    unpack_debian_openfoam "$stack_prefix"
+}
+
+install_private_openfoam() {
+    is_installed "$stack" && return
+    [[ $stack_prefix != *[[:space:]]* ]] ||
+        die "OpenFOAM cannot be installed under '$root': the path has a space. Move the clone."
+    rm -rf "$stack_prefix" "$build_dir"
+    "install_${stack%-*}"
+    printf '%s\n' "$stack_prefix" >"$stack_prefix/.foamscope-ready"
 }
 
 # A user's own conda OpenFOAM has the same missing folder, but is not ours to change. An mpirun

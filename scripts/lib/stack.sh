@@ -16,6 +16,36 @@ user_has_openfoam() {
     [[ -n ${WM_PROJECT_DIR:-} && $WM_PROJECT_DIR != "${FOAMSCOPE_PRIVATE_PREFIX:-}" ]]
 }
 
+find_conda_tool() {
+    local tool
+    for tool in "${MAMBA_EXE:-}" micromamba mamba "${CONDA_EXE:-}" conda; do
+        if [[ -n $tool ]] && command -v "$tool"; then
+            return
+        fi
+    done
+    return 1
+}
+
+# Resolved, so that checkouts which link to one .deps share what is installed there.
+prefix_of() { echo "$(realpath -m "$root/.deps")/$1"; }
+
+# conda writes the prefix into what it installs, so a moved checkout needs a new one.
+is_installed() {
+    local prefix
+    prefix=$(prefix_of "$1")
+    [[ -f $prefix/.foamscope-ready && $(<"$prefix/.foamscope-ready") == "$prefix" ]]
+}
+
+default_stack() {
+    if is_installed v2412-openmpi || find_conda_tool >/dev/null; then
+        echo v2412-openmpi
+    elif is_installed v2412-mpich; then
+        echo v2412-mpich
+    else
+        echo v1912-openmpi
+    fi
+}
+
 select_stack() {
     if user_has_openfoam; then
         [[ -d $WM_PROJECT_DIR ]] || die "WM_PROJECT_DIR is '$WM_PROJECT_DIR', which is not a directory"
@@ -27,13 +57,12 @@ select_stack() {
         build_dir=$root/build/user-$FOAMSCOPE_USER_BUILD
         return
     fi
-    stack=${FOAMSCOPE_STACK:-v2412-openmpi}
+    stack=${FOAMSCOPE_STACK:-$(default_stack)}
     case $stack in
-    v2412-openmpi | v2412-mpich) ;;
-    *) die "FOAMSCOPE_STACK is '$stack'; choose v2412-openmpi or v2412-mpich" ;;
+    v2412-openmpi | v2412-mpich | v1912-openmpi) ;;
+    *) die "FOAMSCOPE_STACK is '$stack'; choose v2412-openmpi, v2412-mpich or v1912-openmpi" ;;
     esac
-    # Resolved, so that checkouts which link to one .deps share what is installed there.
-    stack_prefix=$(realpath -m "$root/.deps")/$stack
+    stack_prefix=$(prefix_of "$stack")
     build_dir=$root/build/$stack
 }
 
@@ -42,11 +71,26 @@ plugin_setting() {
     if grep -qs '^FOAMSCOPE_PARAVIEW:.*=ON$' "$build_dir/CMakeCache.txt"; then echo ON; else echo OFF; fi
 }
 
-activate_private_openfoam() {
+activate_v2412() {
     # shellcheck source=/dev/null
     CONDA_PREFIX=$stack_prefix source "$stack_prefix/etc/conda/activate.d/openfoam_activate.sh"
-    export FOAMSCOPE_PRIVATE_PREFIX=$stack_prefix
     export FOAM_SRC=$stack_prefix/include/OpenFOAM-2412/src
+}
+
+# Debian's etc/bashrc describes a wmake tree that its packages do not have.
+activate_v1912() {
+    export WM_PROJECT=OpenFOAM WM_PROJECT_DIR=$stack_prefix WM_PROJECT_VERSION=v1912 FOAM_API=1912
+    export WM_LABEL_SIZE=32 WM_PRECISION_OPTION=DP WM_OPTIONS=linux64GccDPInt32Opt
+    export WM_MPLIB=SYSTEMOPENMPI FOAM_MPI=openmpi-system
+    export FOAM_ETC=$stack_prefix/etc FOAM_SRC=$stack_prefix/src
+    export FOAM_APPBIN=$stack_prefix/bin FOAM_SITE_APPBIN=$stack_prefix/bin FOAM_USER_APPBIN=$stack_prefix/bin
+    export FOAM_LIBBIN=$stack_prefix/lib FOAM_SITE_LIBBIN=$stack_prefix/lib FOAM_USER_LIBBIN=$stack_prefix/lib
+    export LD_LIBRARY_PATH=$FOAM_LIBBIN/$FOAM_MPI:$FOAM_LIBBIN:$FOAM_LIBBIN/dummy${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+}
+
+activate_private_openfoam() {
+    "activate_${stack%-*}"
+    export FOAMSCOPE_PRIVATE_PREFIX=$stack_prefix
     export PATH=$stack_prefix/mpi-bin:$stack_prefix/bin:$PATH
     # The private stacks serve one machine: more ranks than cores are fine, and probing for
     # cluster fabrics only slows every start.
