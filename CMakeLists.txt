@@ -6,12 +6,13 @@ option(FOAMSCOPE_STRICT "Treat warnings and missing dependencies as errors" OFF)
 option(FOAMSCOPE_MONITOR "Build the parts that need MPI or OpenFOAM" ON)
 option(FOAMSCOPE_PARAVIEW "Build the ParaView plugin, if ParaView is found" ON)
 option(FOAMSCOPE_UNITY "Compile the files of each folder as one, which is quicker for a full build" ON)
-option(FOAMSCOPE_FUZZ "Build with sanitizers, and the libFuzzer target (needs clang)" OFF)
+option(FOAMSCOPE_FUZZ "Build with ASan, UBSan and what libFuzzer needs (takes clang)" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Compiler)
 include(Dependencies)
 include(Targets)
+include(Sanitizers)
 include(Unity)
 
 add_subdirectory(format)
@@ -38,6 +39,10 @@ if(FOAMSCOPE_PARAVIEW)
 endif()
 
 include(Packaging)
+
+if(FOAMSCOPE_FUZZ)
+    foamscope_prepare_sanitized_tests()
+endif()
 
 if(FOAMSCOPE_UNITY)
     # Not format/: the monitor links only the files that write.

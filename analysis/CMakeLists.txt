@@ -6,10 +6,8 @@ add_library(foamscope_analysis STATIC
 find_package(Threads REQUIRED)
 target_link_libraries(foamscope_analysis
     PUBLIC foamscope_format PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
-if(FOAMSCOPE_TESTS OR FOAMSCOPE_FUZZ)
-    add_subdirectory(tests/generator)
-endif()
 if(FOAMSCOPE_TESTS)
+    add_subdirectory(tests/generator)
     add_subdirectory(benchmarks)
 endif()
 foreach(part compare export findings html live log placement predict render trace view)
@@ -21,12 +19,9 @@ foamscope_unit_test(analysis_test
         tests/backends_test.cpp tests/transport_test.cpp tests/words_test.cpp
     LIBRARIES foamscope_analysis foamscope_generator)
 
-# Only scripts/fuzz builds these; the linter needs to know how they are compiled.
-if(FOAMSCOPE_TESTS OR FOAMSCOPE_FUZZ)
-    add_executable(fuzz_reader EXCLUDE_FROM_ALL tests/fuzz_reader.cpp)
-    target_link_libraries(fuzz_reader PRIVATE foamscope_export)
-    target_link_options(fuzz_reader PRIVATE -fsanitize=fuzzer)
+foamscope_fuzzer(fuzz_reader SOURCES tests/fuzz_reader.cpp LIBRARIES foamscope_export)
+if(FOAMSCOPE_TESTS)
     add_executable(fuzz_seeds EXCLUDE_FROM_ALL tests/fuzz_seeds.cpp)
     target_link_libraries(fuzz_seeds PRIVATE foamscope_generator)
-    foamscope_test_output(fuzz_reader fuzz_seeds)
+    foamscope_test_output(fuzz_seeds)
 endif()

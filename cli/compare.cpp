@@ -1,5 +1,3 @@
-#include <charconv>
-#include <cmath>
 #include <cstdlib>
 #include <iostream>
 #include <memory>
@@ -10,6 +8,7 @@
 #include "analysis/render/words.h"
 #include "cli/capture_options.h"
 #include "cli/commands.h"
+#include "cli/flag.h"
 #include "cli/output_file.h"
 
 namespace foamscope::cli {
@@ -30,21 +29,9 @@ struct CompareOptions {
     bool markdown = false;
 };
 
-// A bare 0.05 could mean 5% or 0.05%, so only 0 may lack the sign.
 std::optional<double> compare_share(const std::string& flag,
                                     const std::optional<std::string>& typed) {
-    if (!typed) {
-        return std::nullopt;
-    }
-    double number = 0;
-    const char* end = typed->data() + typed->size();
-    const auto parsed = std::from_chars(typed->data(), end, number);
-    const std::string_view rest(parsed.ptr, end);
-    if (parsed.ec != std::errc() || !std::isfinite(number) || number < 0 ||
-        !(rest == "%" || rest == " %" || (rest.empty() && number == 0))) {
-        throw std::runtime_error(flag + " \"" + *typed + "\": expected a percentage, such as 5%");
-    }
-    return number / 100;
+    return typed ? std::optional(Flag{flag, *typed}.percentage()) : std::nullopt;
 }
 
 template <typename Choice>
@@ -56,12 +43,9 @@ std::optional<Choice> compare_choice(const std::string& flag,
     }
     std::vector<std::string> names;
     for (const auto choice : choices) {
-        if (names.emplace_back(name_of(choice)) == CLI::detail::to_lower(*typed)) {
-            return choice;
-        }
+        names.emplace_back(name_of(choice));
     }
-    throw std::runtime_error(flag + " \"" + *typed + "\": expected " +
-                             analysis::listed(names, " or "));
+    return std::data(choices)[Flag{flag, *typed}.choice(names)];
 }
 
 comparing::Comparison comparison_of(const CompareOptions& options) {

@@ -1,5 +1,3 @@
-#include <charconv>
-#include <cmath>
 #include <iostream>
 #include <memory>
 
@@ -8,6 +6,7 @@
 #include "analysis/render/words.h"
 #include "cli/capture_options.h"
 #include "cli/commands.h"
+#include "cli/flag.h"
 #include "cli/output_file.h"
 
 namespace foamscope::cli {
@@ -27,30 +26,9 @@ struct PredictOptions {
     bool json = false;
 };
 
-// A number with one of these endings, each of which multiplies it; NaN for anything else.
-double predict_number(const std::string& typed, const std::map<std::string, double>& endings) {
-    const auto text = CLI::detail::to_lower(CLI::detail::trim_copy(typed));
-    double number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    const auto ending = endings.find(end);
-    return error == std::errc() && ending != endings.end() ? number * ending->second : NAN;
-}
-
-double predict_count(const std::string& flag, const std::string& typed, double most) {
-    const double number = predict_number(typed, {{"", 1}, {"k", 1e3}, {"m", 1e6}});
-    const bool is_count =
-        number >= 1 && number <= most && std::abs(number - std::round(number)) < 1e-3;
-    if (!is_count) {
-        throw std::runtime_error(flag + " \"" + typed + "\": expected a whole number from 1 to " +
-                                 analysis::count(static_cast<std::uint64_t>(most)) +
-                                 ", such as 64, 200k or 2.5M");
-    }
-    return std::round(number);
-}
-
 analysis::predict::Question predict_question(const PredictOptions& options) {
     const auto rank_count = [](const std::string& flag, const std::string& typed) {
-        return static_cast<std::uint32_t>(predict_count(flag, typed, analysis::predict::max_ranks));
+        return static_cast<std::uint32_t>(Flag{flag, typed}.count(analysis::predict::max_ranks));
     };
     analysis::predict::Question question;
     if (options.ranks) {
@@ -59,25 +37,18 @@ analysis::predict::Question predict_question(const PredictOptions& options) {
         }
     }
     if (options.cells) {
-        question.cells = predict_count("--cells", *options.cells, 1e12);
+        question.cells = Flag{"--cells", *options.cells}.count(1e12);
     }
     if (options.total_steps) {
-        question.steps = predict_count("--total-steps", *options.total_steps, 1e12);
+        question.steps = Flag{"--total-steps", *options.total_steps}.count(1e12);
     }
     if (options.ranks_per_host) {
         question.ranks_per_host = rank_count("--ranks-per-host", *options.ranks_per_host);
     }
-    question.least_efficiency = predict_number(options.efficiency, {{"", 1}, {"%", 0.01}});
-    if (std::isnan(question.least_efficiency) || question.least_efficiency < 0 ||
-        question.least_efficiency > 1) {
-        throw std::runtime_error("--min-efficiency \"" + options.efficiency +
-                                 "\": expected 0% to 100%, or 0 to 1");
-    }
-    if (options.machine) {
-        question.machines.recorded = analysis::read_calibration(*options.machine);
-    }
-    if (options.on) {
-        question.machines.other = analysis::read_calibration(*options.on);
+    const Flag efficiency{"--min-efficiency", options.efficiency};
+    question.least_efficiency = efficiency.share();
+    if (question.least_efficiency > 1) {
+        efficiency.refuse("expected 0% to 100%, or 0 to 1");
     }
     return question;
 }

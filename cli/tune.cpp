@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <iostream>
 #include <memory>
 
 #include "analysis/render/terminal.h"
 #include "analysis/render/words.h"
 #include "cli/commands.h"
+#include "cli/flag.h"
 #include "cli/output_file.h"
 #include "tune/apply.h"
 #include "tune/signals.h"
@@ -34,31 +34,6 @@ struct TuneFlags {
     bool json = false;
 };
 
-// A positive number and one of these units, or several such: "1h30m".
-double amount_in(const std::string& flag, const std::string& typed,
-                 const std::map<std::string, double>& units, const std::string& expected) {
-    auto text = CLI::detail::to_lower(typed);
-    std::erase(text, ' ');
-    double amount = 0;
-    for (std::string_view rest = text; !rest.empty();) {
-        double number = 0;
-        const auto [end, error] = std::from_chars(rest.begin(), rest.end(), number);
-        rest = {end, rest.end()};
-        const auto length = std::min(rest.find_first_of("0123456789"), rest.size());
-        const auto unit = units.find(std::string(rest.substr(0, length)));
-        if (error != std::errc() || unit == units.end() || number < 0) {
-            amount = 0;
-            break;
-        }
-        amount += number * unit->second;
-        rest.remove_prefix(length);
-    }
-    if (!(amount > 0 && amount < 1e8)) {
-        throw std::runtime_error(fmt::format("{} \"{}\": expected {}", flag, typed, expected));
-    }
-    return amount;
-}
-
 std::string kind_list() {
     return analysis::listed({tune::kind_names.begin(), tune::kind_names.end()}, " or ");
 }
@@ -66,27 +41,24 @@ std::string kind_list() {
 std::set<tune::Kind> kinds_named(const std::string& flag, const std::vector<std::string>& names) {
     std::set<tune::Kind> kinds;
     for (const auto& name : names) {
-        const auto* found = std::ranges::find(tune::kind_names, CLI::detail::to_lower(name));
-        if (found == tune::kind_names.end()) {
-            throw std::runtime_error(
-                fmt::format("{} \"{}\": expected {}", flag, name, kind_list()));
-        }
-        kinds.insert(static_cast<tune::Kind>(found - tune::kind_names.begin()));
+        kinds.insert(static_cast<tune::Kind>(
+            Flag{flag, name}.choice({tune::kind_names.begin(), tune::kind_names.end()})));
     }
     return kinds;
 }
 
 tune::Options tune_options(const TuneFlags& flags) {
+    const Flag agreement{"--agreement", flags.agreement};
+    if (agreement.share() == 0) {
+        agreement.refuse("expected a share above 0, such as 0.1% or 1e-3");
+    }
     return {.case_path = flags.case_path,
             .ranks = flags.ranks,
             .launcher = tune::split_command(flags.launcher),
             .solver = tune::split_command(flags.solver),
             .from = flags.from,
-            .budget_s = amount_in("--budget", flags.budget,
-                                  {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}},
-                                  "a time such as 90s, 10m or 1h30m"),
-            .agreement = amount_in("--agreement", flags.agreement, {{"", 1}, {"%", 0.01}},
-                                   "a share such as 0.1% or 1e-3"),
+            .budget_s = Flag{"--budget", flags.budget}.seconds(),
+            .agreement = agreement.share(),
             .only = kinds_named("--only", flags.only),
             .skip = kinds_named("--skip", flags.skip),
             .scratch = flags.scratch,

@@ -16,6 +16,7 @@ function(foamscope_unit_test name)
     target_compile_options(${name} PRIVATE -O0)
     foamscope_test_output(${name})
     add_test(NAME ${name} COMMAND ${name})
+    set_property(GLOBAL APPEND PROPERTY foamscope_unit_tests ${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20260101" TIMEOUT 300)
 endfunction()
 

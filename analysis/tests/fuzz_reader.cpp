@@ -1,7 +1,4 @@
 // libFuzzer target: any bytes, from the scanner through the diagnosis to every report.
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -18,6 +15,7 @@
 #include "analysis/tests/fuzz_input.h"
 #include "analysis/view/run.h"
 #include "format/location.h"
+#include "mapping/read/tests/memory_file.h"
 
 namespace {
 
@@ -34,16 +32,6 @@ constexpr std::array<analysis::Selection, 7> selections{{
     {{}, {0.01, 3}, {}},
     {{}, {}, {1, 1}},
 }};
-
-// Traces are read from the capture's files, so the input has to be one.
-std::string path_holding(std::string_view bytes) {
-    static const int file = memfd_create("capture", 0);
-    if (ftruncate(file, 0) != 0 ||
-        pwrite(file, bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
-        std::abort();
-    }
-    return "/proc/self/fd/" + std::to_string(file);
-}
 
 void render(const analysis::Diagnosis& diagnosis, Role role, bool full) {
     analysis::render_json(diagnosis);
@@ -74,8 +62,9 @@ void view(const analysis::view::Run& run) {
 // The input's length picks the options, which leaves all of its bytes to the capture.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     const std::string bytes(data, data + size);
+    // Traces are read from the capture's files, so the input has to be one.
     const auto path =
-        path_holding(bytes.starts_with(format::magic) ? bytes : fuzz::file_of_bare(bytes));
+        fuzz::path_holding(bytes.starts_with(format::magic) ? bytes : fuzz::file_of_bare(bytes));
     try {
         auto diagnosis = analysis::diagnose(analysis::load_profile(
             path,

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "analysis/render/words.h"
-#include "cli/map/values.h"
+#include "cli/flag.h"
 #include "mapping/launchers/job.h"
 #include "mapping/read/read.h"
 

@@ -8,7 +8,7 @@
 #include "analysis/placement/traffic.h"
 #include "analysis/render/words.h"
 #include "cli/capture_options.h"
-#include "cli/map/values.h"
+#include "cli/flag.h"
 #include "format/location.h"
 #include "mapping/read/read.h"
 #include "mapping/renumber/case.h"

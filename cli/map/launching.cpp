@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <fstream>
 
-#include "cli/map/values.h"
+#include "cli/flag.h"
 #include "cli/output_file.h"
 
 namespace foamscope::cli::map {

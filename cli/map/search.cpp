@@ -6,7 +6,7 @@
 #include <numeric>
 #include <thread>
 
-#include "cli/map/values.h"
+#include "cli/flag.h"
 
 namespace foamscope::cli::map {
 namespace {

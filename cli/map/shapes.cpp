@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "analysis/render/words.h"
-#include "cli/map/values.h"
+#include "cli/flag.h"
 #include "mapping/read/read.h"
 
 namespace foamscope::cli::map {

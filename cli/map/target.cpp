@@ -7,8 +7,8 @@
 #include <set>
 
 #include "analysis/render/words.h"
+#include "cli/flag.h"
 #include "cli/map/shapes.h"
-#include "cli/map/values.h"
 #include "mapping/read/read.h"
 #include "mapping/strategies/strategies.h"
 

@@ -13,6 +13,6 @@ add_library(foamscope_read STATIC
 target_link_libraries(foamscope_read PUBLIC foamscope_foam PRIVATE fmt::fmt ZLIB::ZLIB)
 target_link_libraries(foamscope_mapping PUBLIC foamscope_read)
 
-if(FOAMSCOPE_TESTS OR FOAMSCOPE_FUZZ)
+if(FOAMSCOPE_TESTS)
     add_subdirectory(tests)
 endif()

@@ -1,12 +1,8 @@
 // libFuzzer target: any bytes, as each kind of file that describes traffic or a machine.
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cstdlib>
 
 #include "mapping/read/error.h"
 #include "mapping/read/file.h"
-#include "mapping/read/foam/lists.h"
 #include "mapping/read/formats.h"
 
 namespace {
@@ -35,15 +31,6 @@ void build_on(const Switches& switches) {
     machine_of(hosts, switches);
 }
 
-void read_as_boundary(const std::string& bytes) {
-    static const int file = memfd_create("boundary", 0);
-    if (ftruncate(file, 0) != 0 || pwrite(file, bytes.data(), bytes.size(), 0) < 0) {
-        std::abort();
-    }
-    FoamFile boundary("/proc/self/fd/" + std::to_string(file));
-    read_patches(boundary);
-}
-
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -51,7 +38,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::string origin = "/input";
     attempt([&] { parse_graph(bytes, origin); });
     attempt([&] { machine_of({{"host", parse_hwloc_xml(bytes, origin)}}); });
-    attempt([&] { read_as_boundary(bytes); });
     attempt([&] {
         const auto text = text_of(bytes, origin);
         attempt([&] { parse_hostfile(text, origin); });

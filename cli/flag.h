@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace foamscope::cli::map {
+namespace foamscope::cli {
 
 struct Flag {
     std::string name;
@@ -20,6 +20,15 @@ struct Flag {
     /// "16", or as Slurm counts each node's CPUs: "16(x2),8".
     [[nodiscard]] std::vector<std::uint32_t> counts() const;
     [[nodiscard]] std::vector<double> distances() const;
+
+    /// "64", "200k" or "2.5M", from 1.
+    [[nodiscard]] double count(double most) const;
+    /// "5%" or "0.05", from 0.
+    [[nodiscard]] double share() const;
+    /// "5%" or "150%", as a share. A bare 0.05 could mean 5% or 0.05%, so only 0 may lack the sign.
+    [[nodiscard]] double percentage() const;
+    /// "90", "90s", "10m" or "1h30m", above 0.
+    [[nodiscard]] double seconds() const;
 
     /// The index of the value among `names`, whatever its case.
     [[nodiscard]] std::size_t choice(const std::vector<std::string>& names) const;
@@ -36,4 +45,4 @@ struct Flag {
     }
 };
 
-}  // namespace foamscope::cli::map
+}  // namespace foamscope::cli

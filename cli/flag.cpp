@@ -1,17 +1,19 @@
-#include "cli/map/values.h"
+#include "cli/flag.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
+#include <map>
 #include <optional>
 #include <stdexcept>
 
 #include "analysis/render/words.h"
 #include "mapping/machine.h"
 
-namespace foamscope::cli::map {
+namespace foamscope::cli {
 namespace {
 
 std::vector<std::string_view> split_at(std::string_view text, std::string_view separators) {
@@ -45,13 +47,37 @@ std::uint32_t size_in(const Flag& flag, std::string_view text, std::string_view 
     return *size;
 }
 
-// So that "Round_Robin" and "roundrobin" both find "round-robin".
-std::string folded(std::string name) {
-    std::erase_if(name, [](char letter) { return letter == '-' || letter == '_'; });
-    for (auto& letter : name) {
+std::string without(std::string_view marks, std::string text) {
+    std::erase_if(text, [&](char letter) { return marks.find(letter) != std::string_view::npos; });
+    for (auto& letter : text) {
         letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
     }
-    return name;
+    return text;
+}
+
+// So that "Round_Robin" and "roundrobin" both find "round-robin".
+std::string folded(std::string name) { return without("-_", std::move(name)); }
+
+using Units = std::map<std::string_view, double>;
+
+// Takes a number from 0 and its unit off the text. NaN, which is in no range, for anything else.
+double take_amount(std::string_view& text, const Units& units) {
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    text = {end, text.end()};
+    const auto name = text.substr(0, text.find_first_of("0123456789"));
+    text.remove_prefix(name.size());
+    const auto unit = units.find(name);
+    const bool is_amount =
+        error == std::errc() && std::isfinite(number) && number >= 0 && unit != units.end();
+    return is_amount ? number * unit->second : NAN;
+}
+
+double amount_of(const Flag& flag, const Units& units) {
+    const auto text = without(" \t", flag.value);
+    std::string_view rest = text;
+    const double amount = take_amount(rest, units);
+    return rest.empty() ? amount : NAN;
 }
 
 }  // namespace
@@ -105,6 +131,43 @@ std::vector<double> Flag::distances() const {
     return all;
 }
 
+double Flag::count(double most) const {
+    const double number = amount_of(*this, {{"", 1}, {"k", 1e3}, {"m", 1e6}});
+    if (!(number >= 1 && number <= most && std::abs(number - std::round(number)) < 1e-3)) {
+        refuse("expected a whole number from 1 to " +
+               analysis::count(static_cast<std::uint64_t>(most)) + ", such as 64, 200k or 2.5M");
+    }
+    return std::round(number);
+}
+
+double Flag::share() const {
+    const double number = amount_of(*this, {{"", 1}, {"%", 0.01}});
+    if (std::isnan(number)) {
+        refuse("expected a share, such as 5% or 0.05");
+    }
+    return number;
+}
+
+double Flag::percentage() const {
+    const double number = amount_of(*this, {{"", 1}}) == 0 ? 0 : amount_of(*this, {{"%", 1}});
+    if (std::isnan(number)) {
+        refuse("expected a percentage, such as 5%");
+    }
+    return number / 100;
+}
+
+double Flag::seconds() const {
+    const auto text = without(" \t", value);
+    double sum = 0;
+    for (std::string_view rest = text; !rest.empty() && !std::isnan(sum);) {
+        sum += take_amount(rest, {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}});
+    }
+    if (!(sum > 0 && sum < 1e8)) {
+        refuse("expected a time such as 90s, 10m or 1h30m");
+    }
+    return sum;
+}
+
 std::size_t Flag::choice(const std::vector<std::string>& names) const {
     const auto found = std::ranges::find(names, folded(value), folded);
     if (found == names.end()) {
@@ -113,4 +176,4 @@ std::size_t Flag::choice(const std::vector<std::string>& names) const {
     return static_cast<std::size_t>(found - names.begin());
 }
 
-}  // namespace foamscope::cli::map
+}  // namespace foamscope::cli

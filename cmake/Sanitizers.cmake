@@ -1,0 +1,44 @@
+# The build behind scripts/sanitize and scripts/fuzz.
+
+if(FOAMSCOPE_FUZZ)
+    add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+# foamscope_fuzzer(NAME SOURCES file... LIBRARIES target...)
+# Other builds leave it out, but tell the linter how it is compiled.
+function(foamscope_fuzzer name)
+    if(NOT FOAMSCOPE_TESTS)
+        return()
+    endif()
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+    add_executable(${name} EXCLUDE_FROM_ALL ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    foamscope_test_output(${name})
+    set_property(GLOBAL APPEND PROPERTY foamscope_fuzzers ${name})
+endfunction()
+
+# Makes the targets unit_tests and fuzzers. Call it when all of their parts are known.
+function(foamscope_prepare_sanitized_tests)
+    get_property(tests GLOBAL PROPERTY foamscope_unit_tests)
+    get_property(fuzzers GLOBAL PROPERTY foamscope_fuzzers)
+    add_custom_target(unit_tests DEPENDS ${tests} particles_test)
+    add_custom_target(fuzzers DEPENDS ${fuzzers} fuzz_seeds)
+
+    # Elsewhere, optimising takes longer than it saves.
+    foreach(library format foam machine mapping read)
+        target_compile_options(foamscope_${library} PRIVATE -O1)
+    endforeach()
+    target_compile_options(foamscope_tune PRIVATE -O0)
+
+    # Half of a test's compilation goes to these headers. This one test has flags of its own.
+    list(REMOVE_ITEM tests intercept_test)
+    list(POP_FRONT tests first)
+    target_precompile_headers(${first} PRIVATE
+        <gmock/gmock.h> <rapidcheck.h> <filesystem> <fstream> <random> <ranges> <thread>)
+    foreach(test ${tests})
+        target_precompile_headers(${test} REUSE_FROM ${first})
+    endforeach()
+endfunction()
