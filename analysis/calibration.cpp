@@ -211,7 +211,10 @@ Calibration parse_calibration(const std::string& text, const std::string& origin
 }
 
 Calibration read_calibration(const std::filesystem::path& file) {
-    return parse_calibration(mapping::read_text(file), file.string());
+    // Parsed, JSON can take thirty times its size.
+    constexpr std::size_t max_bytes = std::size_t{1} << 20U;
+    return parse_calibration(mapping::text_of(mapping::read_bytes(file, max_bytes), file.string()),
+                             file.string());
 }
 
 std::optional<std::string> processor_mismatch(const Calibration& calibration,

@@ -49,12 +49,17 @@ DICT
     logged log.blockMesh blockMesh
 }
 
-# begin_walk_through NAME STEPS: the same, for a fixed number of steps and without streamlines.
-begin_walk_through() {
+# check_steps NAME STEPS
+check_steps() {
     if [[ ! $2 =~ ^[1-9][0-9]*$ ]]; then
         echo "usage: scripts/with-env tutorials/$1/Allrun [STEPS]" >&2
         exit 2
     fi
+}
+
+# begin_walk_through NAME STEPS: enter_pitzDaily, for a fixed number of steps and without streamlines.
+begin_walk_through() {
+    check_steps "$@"
     enter_pitzDaily "$1"
     append system/controlDict "endTime $2; writeInterval $2; #remove functions"
     add_foamscope

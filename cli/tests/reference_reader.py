@@ -31,9 +31,12 @@ def blocks(data):
 
 
 def encode_block(like, content, kind, version=1):
-    stored = zstandard.ZstdCompressor().compress(content)
+    return framed(like, zstandard.ZstdCompressor().compress(content), len(content), kind, version)
+
+
+def framed(like, stored, length, kind, version=1):
     header = HEADER.pack(MAGIC, version, kind, like.rank, like.ranks, like.run_id, len(stored),
-                         len(content), xxhash.xxh32_intdigest(stored))
+                         length, xxhash.xxh32_intdigest(stored))
     return header + struct.pack("<I", xxhash.xxh32_intdigest(header)) + stored
 
 

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t max_graph_bytes = std::size_t{1} << 30U;
 
-std::string gunzipped(std::string_view packed, const std::string& origin) {
+void for_each_unpacked(std::string_view packed, const std::string& origin, const auto& use) {
     z_stream stream{};
     constexpr int gzip_window = MAX_WBITS + 16;
     if (inflateInit2(&stream, gzip_window) != Z_OK) {
@@ -23,7 +23,6 @@ std::string gunzipped(std::string_view packed, const std::string& origin) {
     const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
     stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
     stream.avail_in = static_cast<uInt>(packed.size());
-    std::string bytes;
     std::array<char, 65536> chunk{};
     for (int status = Z_OK; status != Z_STREAM_END || stream.avail_in > 0;) {
         if (status == Z_STREAM_END) {  // pigz and bgzip write several streams in a row.
@@ -35,12 +34,22 @@ std::string gunzipped(std::string_view packed, const std::string& origin) {
         if (status != Z_OK && status != Z_STREAM_END) {
             Place{origin}.fail("its compressed data is damaged or cut short");
         }
-        const auto got = chunk.size() - stream.avail_out;
-        if (bytes.size() + got > max_graph_bytes) {
+        use(std::string_view(chunk.data(), chunk.size() - stream.avail_out));
+    }
+}
+
+// It measures first, so that a small file which unpacks to too much takes no memory.
+std::string gunzipped(std::string_view packed, const std::string& origin) {
+    std::size_t size = 0;
+    for_each_unpacked(packed, origin, [&](std::string_view chunk) {
+        size += chunk.size();
+        if (size > max_graph_bytes) {
             fail_for_size(origin, max_graph_bytes);
         }
-        bytes.append(chunk.data(), got);
-    }
+    });
+    std::string bytes;
+    bytes.reserve(size);
+    for_each_unpacked(packed, origin, [&](std::string_view chunk) { bytes += chunk; });
     return bytes;
 }
 
