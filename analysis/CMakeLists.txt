@@ -2,7 +2,8 @@ add_library(foamscope_analysis STATIC
     coverage.cpp grid.cpp load.cpp metrics.cpp profile.cpp profile_builder.cpp read_ahead.cpp
     record_sums.cpp record_view.cpp scopes.cpp selector.cpp series.cpp trace_index.cpp
     backends.cpp counters.cpp diagnosis.cpp hotspots.cpp message_sizes.cpp particles.cpp
-    student.cpp transport.cpp transport_use.cpp calibration.cpp solver_work.cpp)
+    student.cpp transport.cpp transport_use.cpp calibration.cpp solver_work.cpp
+    other_captures.cpp)
 find_package(Threads REQUIRED)
 target_link_libraries(foamscope_analysis
     PUBLIC foamscope_format PRIVATE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

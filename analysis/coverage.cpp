@@ -48,7 +48,7 @@ private:
 std::optional<std::string> bad_ending(const std::optional<std::string>& reason) {
     namespace reasons = format::end_reason;
     if (!reason) {
-        return "no end was recorded, so the last seconds are missing; the run is still going, or "
+        return "no end was recorded, so the last part is missing; the run is still going, or "
                "it crashed or was killed, or the file was cut short";
     }
     if (*reason == reasons::finished || *reason == reasons::stopped) {

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <set>
 #include <system_error>
 
+#include "analysis/findings/phrases.h"
 #include "analysis/read_ahead.h"
 #include "analysis/render/words.h"
 #include "format/location.h"
@@ -101,6 +103,31 @@ std::vector<Usage> usage_over(Spans records, const format::CaptureFiles& capture
     return usages;
 }
 
+// A lost host or a cut file shows as ranks whose steps end before the others'.
+std::optional<std::string> early_ends_of(const Profile& profile, const Coverage& coverage) {
+    std::vector<std::uint32_t> ranks;
+    std::set<std::string> hosts;
+    std::set<std::uint64_t> steps_behind;
+    for (const auto& [number, rank] : profile.traced_ranks) {
+        const auto first_lost = std::ranges::lower_bound(
+            profile.series, coverage.records_end(number), {}, &StepSums::record);
+        if (first_lost != profile.series.end() && profile.selection.ranks.contains(number)) {
+            ranks.push_back(number);
+            hosts.insert(rank.host);
+            steps_behind.insert(static_cast<std::uint64_t>(profile.series.end() - first_lost));
+        }
+    }
+    if (ranks.empty()) {
+        return std::nullopt;
+    }
+    const bool names_hosts = profile.hosts.size() > 1 && !hosts.contains("");
+    return fmt::format(
+        "{}{}: the recording ends {}{} before that of the others, so mean times are too low",
+        rules::rank_list(ranks),
+        names_hosts ? " on " + rules::name_list({hosts.begin(), hosts.end()}) : "",
+        steps_behind.size() > 1 ? "up to " : "", counted(*steps_behind.rbegin(), "step"));
+}
+
 }  // namespace
 
 Profile load_profile(const std::filesystem::path& path, const Detail& detail) {
@@ -117,7 +144,8 @@ Profile load_profile(const std::filesystem::path& path, const Detail& detail) {
     const auto& coverage = builder.coverage();
     auto profile = std::move(builder).finish();
     const auto has_steps = [](const auto& rank) { return rank.second.steps > 0; };
-    if (!profile.complete && std::any_of(profile.ranks.begin(), profile.ranks.end(), has_steps)) {
+    const bool lacks_steps = !profile.complete && std::ranges::any_of(profile.ranks, has_steps);
+    if (lacks_steps) {
         profile.shared_steps = usage_over(coverage.shared_records(detail.selection.ranks), capture,
                                           detail, profile.run_id);
     }
@@ -127,6 +155,9 @@ Profile load_profile(const std::filesystem::path& path, const Detail& detail) {
             profile.problems.push_back(capture.files[index].filename().string() + ": " +
                                        outcomes[index].problem);
         }
+    }
+    if (auto early = lacks_steps ? early_ends_of(profile, coverage) : std::nullopt) {
+        profile.problems.push_back(std::move(*early));
     }
     return profile;
 }

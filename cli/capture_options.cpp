@@ -7,6 +7,7 @@
 
 #include "analysis/load.h"
 #include "analysis/render/words.h"
+#include "cli/chosen_capture.h"
 
 namespace foamscope::cli {
 namespace {
@@ -60,6 +61,7 @@ analysis::Profile load_capture(const CaptureOptions& options, ProgressLine& prog
                                analysis::Detail detail) {
     detail.selection = selection_of(options);
     detail.progress = progress.callback();
+    print_chosen_capture(options.capture);
     return analysis::load_profile(options.capture, detail);
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/render/terminal.h"
 #include "analysis/render/words.h"
 #include "cli/capture_options.h"
+#include "cli/chosen_capture.h"
 #include "cli/commands.h"
 #include "cli/flag.h"
 #include "cli/output_file.h"
@@ -64,6 +65,8 @@ comparing::Comparison comparison_of(const CompareOptions& options) {
         std::vector<comparing::Run> runs;
         runs.reserve(paths.size());
         for (const auto& path : paths) {
+            progress.erase();
+            print_chosen_capture(path);
             runs.push_back(comparing::load_run(path, selection, progress.callback()));
         }
         return runs;

@@ -9,6 +9,7 @@
 #include "analysis/export/vtk.h"
 #include "analysis/render/words.h"
 #include "cli/capture_options.h"
+#include "cli/chosen_capture.h"
 #include "cli/commands.h"
 #include "cli/output_file.h"
 
@@ -81,6 +82,8 @@ void export_capture(const ExportOptions& options) {
     std::optional<analysis::Profile> profile;
     if (options.needs_profile()) {
         profile = export_tables_and_traces(options, line);
+    } else {
+        print_chosen_capture(options.capture.capture);
     }
     std::optional<analysis::view::Run> run;
     if (options.vtk) {

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "analysis/live/show.h"
+#include "cli/chosen_capture.h"
 #include "cli/commands.h"
 
 namespace foamscope::cli {
@@ -37,6 +38,7 @@ void add_watch(CLI::App& app) {
             throw std::runtime_error("--interval must be from 0.01 to 86400 seconds");
         }
         options->role = role_named(*role);
+        print_chosen_capture(options->path);
         analysis::live::show(*options);
     });
 }

@@ -25,7 +25,14 @@ std::string all_of(const std::set<std::string>& values) {
     return fmt::format("{}", fmt::join(values, " | "));
 }
 
+// What went with a lost host's file is unknown, and no change.
+bool lacks_ranks(const Profile& profile) { return profile.ranks.size() < profile.rank_count; }
+
 void add_placement(Setup& setup, const Profile& profile) {
+    put(setup, Topic::placement, "ranks", count(profile.rank_count));
+    if (lacks_ranks(profile)) {
+        return;
+    }
     std::map<std::string, std::vector<std::string>> cpus_by_host;
     std::size_t stretches = 0;
     std::optional<std::string> last_host;
@@ -42,7 +49,6 @@ void add_placement(Setup& setup, const Profile& profile) {
         bindings.insert(are_alike ? "all on " + cpus[0] : fmt::format("{}", fmt::join(cpus, " ")));
         crowds.insert(count(cpus.size()));
     }
-    put(setup, Topic::placement, "ranks", count(profile.rank_count));
     put(setup, Topic::placement, "hosts", count(cpus_by_host.size()));
     put(setup, Topic::placement, "binding", all_of(bindings));
     if (cpus_by_host.size() > 1) {
@@ -63,7 +69,7 @@ void add_machine(Setup& setup, const Profile& profile) {
         for (const auto& [host, facts] : profile.hosts) {
             values.insert(fact(facts, key).value_or("?"));
         }
-        put(setup, Topic::machine, name, all_of(values));
+        put(setup, Topic::machine, name, lacks_ranks(profile) ? "" : all_of(values));
     }
     for (const auto* key :
          {"program", "monitor", "foamscope", "openfoam", "openfoam_build", "mpi"}) {
@@ -152,7 +158,13 @@ std::vector<Setting> changed_settings(std::span<const Run* const> runs) {
     }
     std::vector<Setting> changed;
     for (auto& [key, values] : all) {
-        if (std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end()) {
+        std::set<std::optional<std::string>> known;
+        for (std::size_t index = 0; index < runs.size(); ++index) {
+            if (values[index] || !lacks_ranks(runs[index]->profile)) {
+                known.insert(values[index]);
+            }
+        }
+        if (known.size() > 1) {
             changed.push_back({key.second, std::move(values), key.first == Topic::placement});
         }
     }

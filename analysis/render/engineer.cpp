@@ -217,7 +217,7 @@ std::string cores_sentence(const Report& report, const Cost& cost) {
     if (!report.is_parallel()) {
         return "Cores: a run on one cannot tell how much more would gain. Try two, and compare.";
     }
-    if (!overview.efficiency || !report.profile.selection.ranks.is_everything()) {
+    if (!overview.efficiency || report.profile.ranks.size() < report.profile.rank_count) {
         return "Cores: it takes figures from all of them to judge their number.";
     }
     const auto busy = fmt::format("Cores: these {} worked {}{} of the time", count(cost.cores),

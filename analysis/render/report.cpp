@@ -140,11 +140,19 @@ std::vector<std::string> caveats_of(const Profile& profile) {
     if (!selected.empty()) {
         caveats.push_back("The figures cover only " + listed(selected) + ".");
     }
-    if (!profile.complete) {
+    if (const auto wanted = selected_ranks(profile.selection, profile.rank_count);
+        !profile.complete && !profile.ranks.empty() && profile.ranks.size() < wanted) {
+        caveats.push_back(fmt::format(
+            "The capture is incomplete; only {} of {} ranks are in the figures and the cost.",
+            count(profile.ranks.size()), count(wanted)));
+    } else if (!profile.complete) {
         caveats.emplace_back("The capture is incomplete; the figures cover what is intact.");
     }
     for (const auto& problem : profile.problems) {
         caveats.push_back("Note: " + problem);
+    }
+    if (!profile.complete && profile.run.empty() && !profile.traced_ranks.contains(0)) {
+        caveats.emplace_back("Note: the program's name and the case's settings went with rank 0");
     }
     return caveats;
 }
@@ -185,7 +193,8 @@ bool add_opening(Report& report) {
         }
     }
     auto machine = counted(report.profile.rank_count, "rank");
-    if (!report.profile.selection.ranks.is_everything()) {
+    if (!report.profile.selection.ranks.is_everything() ||
+        (!hosts.empty() && report.profile.ranks.size() < report.profile.rank_count)) {
         machine = count(report.profile.ranks.size()) + " of " + machine;
     }
     machine += hosts.empty() ? "" : " on " + counted(hosts.size(), "host");
