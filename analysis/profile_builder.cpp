@@ -203,6 +203,9 @@ void ProfileBuilder::conclude(Profile& profile, TraceIndex traces) const {
     if (const auto step = number_fact(profile.run, "joined_after_step")) {
         profile.problems.push_back(fmt::format("recording began mid-run, after step {}", *step));
     }
+    if (const auto missing = fact(profile.run, "not_found")) {
+        profile.problems.push_back(*missing);
+    }
     if (coverage_.any_ended_as(format::end_reason::stopped)) {
         profile.problems.emplace_back(
             "recording stopped before the end time: the function object was removed or made anew, "

@@ -24,6 +24,7 @@ struct RunOptions {
     std::string output = format::captures_folder;
     std::array<std::string, monitor::option_table.size()> settings;
     bool reorders = false;
+    std::string symbols = "on";
     std::optional<std::string> transport;
     std::vector<std::string> command;
 };
@@ -96,6 +97,14 @@ void pass_on_transport(std::optional<std::string> name) {
     setenv(preload::transport_variable, name->c_str(), 1);
 }
 
+void pass_on_symbols(const std::string& setting) {
+    const bool is_on = monitor::option_parsers::is_on(setting);
+    if (!is_on && !monitor::option_parsers::is_off(setting)) {
+        throw std::runtime_error("--symbols must be on or off");
+    }
+    setenv(preload::symbols_variable, is_on ? "1" : "0", 1);
+}
+
 [[noreturn]] void run(RunOptions& options) {
     for (std::size_t index = 0; index < options.settings.size(); ++index) {
         const auto& option = monitor::option_table[index];
@@ -110,6 +119,7 @@ void pass_on_transport(std::optional<std::string> name) {
         setenv(option.variable, options.settings[index].c_str(), 1);
     }
     pass_on_transport(options.transport);
+    pass_on_symbols(options.symbols);
     if (options.output.empty()) {
         throw std::runtime_error("--output must name a directory");
     }
@@ -140,7 +150,8 @@ void pass_on_transport(std::optional<std::string> name) {
 
 void add_run(CLI::App& app, const std::vector<std::string>& after_dashes) {
     auto options = std::make_shared<RunOptions>();
-    auto* command = app.add_subcommand("run", "Record a dynamically linked MPI program");
+    auto* command =
+        app.add_subcommand("run", "Record an OpenFOAM program or any MPI program, as it is");
     command->add_option("-o,--output", options->output, "The folder to make the capture in")
         ->type_name("DIR")
         ->capture_default_str();
@@ -151,6 +162,12 @@ void add_run(CLI::App& app, const std::vector<std::string>& after_dashes) {
             ->type_name("VALUE")
             ->capture_default_str();
     }
+    command
+        ->add_option(
+            "--symbols", options->symbols,
+            "Find OpenFOAM's time steps and solves by the names of its functions: on or off")
+        ->type_name("VALUE")
+        ->capture_default_str();
     command->add_flag(preload::reorder_flag, options->reorders,
                       "Place the ranks of a virtual topology that is made with reorder=1");
     command
@@ -163,7 +180,8 @@ void add_run(CLI::App& app, const std::vector<std::string>& after_dashes) {
         "The exit status is the program's.\n\n"
         "Example: it goes inside the launcher, on every rank.\n"
         "  mpirun -n 4 foamscope run -o captures -- ./app input.dat\n"
-        "  foamscope report captures");
+        "  foamscope report captures\n"
+        "  foamscope run -- snappyHexMesh -overwrite");
     command->callback([options, after_dashes] {
         options->command.insert(options->command.end(), after_dashes.begin(), after_dashes.end());
         run(*options);

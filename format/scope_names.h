@@ -13,4 +13,9 @@ inline constexpr std::string_view parcel_transfer = "parcel transfer";
 inline constexpr std::string_view particle_packing = "particle packing";
 inline constexpr std::string_view particle_unpacking = "particle unpacking";
 
+// Of the kind `user`: the phases of snappyHexMesh.
+inline constexpr std::string_view castellating = "castellate";
+inline constexpr std::string_view snapping = "snap";
+inline constexpr std::string_view adding_layers = "layers";
+
 }  // namespace foamscope::format::scope_name

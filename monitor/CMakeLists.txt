@@ -5,17 +5,18 @@ add_library(foamscope_monitor STATIC
 target_link_libraries(foamscope_monitor
     PUBLIC foamscope_format foamscope_intercept PRIVATE foamscope_topology PkgConfig::hwloc)
 add_subdirectory(probes)
+add_subdirectory(symbols)
 
 add_library(foamscope_tree_switch STATIC trees/trees.cpp)
 target_link_libraries(foamscope_tree_switch
     PUBLIC foamscope_topology PRIVATE foamscope_collectives foamscope_intercept foamscope_mpi)
 
 add_library(foamscope-preload SHARED
-    preload/backends.cpp preload/exports.cpp preload/loading.cpp preload/session.cpp
-    preload/transport.cpp)
+    preload/backends.cpp preload/exports.cpp preload/loading.cpp preload/meeting.cpp
+    preload/place.cpp preload/run_facts.cpp preload/session.cpp preload/transport.cpp)
 target_link_libraries(foamscope-preload
     PRIVATE foamscope_calibration foamscope_monitor foamscope_mpi foamscope_reorder
-        foamscope_tree_switch)
+        foamscope_symbols foamscope_tree_switch)
 add_dependencies(foamscope-preload foamscope-mapper)
 foamscope_guest_library(foamscope-preload preload/exports.map)
 

@@ -144,7 +144,8 @@ std::string launcher(const Profile& profile, std::uint64_t ranks) {
 
 Change launch(const Profile& profile, std::uint64_t ranks, std::string_view flags) {
     const auto program = shell_word(fact(profile.run, "program").value_or("PROGRAM"));
-    const bool is_solver = fact(profile.run, "monitor") != "preload";
+    const bool is_solver =
+        fact(profile.run, "monitor") != "preload" || profile.run.contains("openfoam");
     if (ranks == 1 && is_solver) {
         return {"launcher", program};
     }

@@ -33,7 +33,8 @@ std::string program_words(const OutputOptions& options, const Input& input,
         notes.emplace_back("Put your program and its arguments in place of PROGRAM.");
         return "PROGRAM";
     }
-    if (program == solver || analysis::fact(facts, "monitor") == "function object") {
+    if (program == solver || analysis::fact(facts, "monitor") == "function object" ||
+        facts.contains("openfoam")) {
         return mapping::shell_word(program) + " -parallel" + case_words(case_path);
     }
     notes.emplace_back("A capture has neither the program's path nor its arguments: add them.");

@@ -96,8 +96,8 @@ void Monitor::open_capture(Setup& setup) {
     // Without a shared file system, the directory is new on this host.
     std::error_code reported_below;
     std::filesystem::create_directories(setup.directory, reported_below);
-    const auto file =
-        format::host_file(std::filesystem::absolute(setup.directory), topology::host_name());
+    const auto file = format::host_file(std::filesystem::absolute(setup.directory),
+                                        topology::host_name() + setup.file_suffix);
     if (create_if_absent(file)) {
         setup.facts.push_back(describe_host());
     }

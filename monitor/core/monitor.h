@@ -20,6 +20,7 @@ namespace foamscope::monitor {
 
 struct Setup {
     std::filesystem::path directory;  ///< Empty to measure without writing a capture.
+    std::string file_suffix = {};     ///< Follows the host's name in that of its file.
     format::Origin origin;
     int world_rank = 0;
     int world_size = 1;

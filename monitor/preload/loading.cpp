@@ -60,17 +60,17 @@ void restart_without_us(char** argv) {
 [[gnu::constructor]] void on_load(int /*argc*/, char** argv) {
     if (!intercept::mpi_matches_build()) {
         restart_without_us(argv);
+    } else if (variable(symbols_variable, "1") == "1") {
+        follow_openfoam();
     }
     link_wrappers();
 }
 
 [[gnu::destructor]] void on_unload() {
-    const char* launched = std::getenv(launched_pid_variable);
     rusage children{};
     getrusage(RUSAGE_CHILDREN, &children);
     // A script's children may have been recorded, which it cannot know.
-    if (!session_has_begun() && launched != nullptr && launched == std::to_string(getpid()) &&
-        children.ru_minflt == 0) {
+    if (!session_has_begun() && is_launched_process() && children.ru_minflt == 0) {
         warn(std::string(program_invocation_short_name) +
              " never called MPI_Init, so nothing was recorded.");
     }

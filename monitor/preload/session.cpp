@@ -1,14 +1,10 @@
 #include "monitor/preload/session.h"
 
-#include <fcntl.h>
 #include <mpi.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
@@ -16,137 +12,164 @@
 
 #include "comm/intercept/mpi_hooks.h"
 #include "comm/intercept/tickets.h"
+#include "comm/topology/host.h"
 #include "format/location.h"
 #include "monitor/core/io_hooks.h"
 #include "monitor/core/monitor.h"
 #include "monitor/preload/backends.h"
 #include "monitor/preload/environment.h"
+#include "monitor/preload/meeting.h"
+#include "monitor/preload/place.h"
+#include "monitor/preload/run_facts.h"
 #include "monitor/preload/transport.h"
+#include "monitor/symbols/watch.h"
 
 namespace foamscope::preload {
 namespace {
 
 namespace fs = std::filesystem;
+using format::RecordKind;
 using intercept::tally;
-
-std::string variable(const char* name, const char* fallback) {
-    const char* value = std::getenv(name);
-    return value != nullptr && *value != '\0' ? value : fallback;
-}
 
 // With "mpirun A : B", B may run without us, and a collective of ours would hang the job.
 bool may_communicate() { return variable("OMPI_NUM_APP_CTX", "1") == "1"; }
 
-struct Place {
-    std::uint64_t run_id = 0;
-    std::array<char, PATH_MAX> name{};  ///< Of the capture's directory; empty if none was made.
+void close_on_abort_or_exit();
 
-    void set_name(const fs::path& directory) {
-        directory.filename().string().copy(name.data(), name.size() - 1);
-    }
-};
-
-Place make_numbered_place(const fs::path& output) {
-    Place place{monitor::unix_time_ns()};
-    place.set_name(format::create_capture_directory(output, "0"));
-    return place;
-}
-
-// Every rank comes to the same place alone: by the launcher's key for the job, and the
-// directory's time of birth.
-Place make_keyed_place(const fs::path& output) {
-    const auto key = std::hash<std::string>()(
-        variable("OMPI_MCA_orte_precondition_transports", "") + variable("PMIX_NAMESPACE", ""));
-    const auto directory = output / ("job_" + std::to_string(key));
-    fs::create_directories(directory);
-    Place place{key >> 4U};
-    struct statx status {};
-    if (statx(AT_FDCWD, directory.c_str(), 0, STATX_BTIME, &status) == 0 &&
-        (status.stx_mask & STATX_BTIME) != 0) {
-        place.run_id = static_cast<std::uint64_t>(status.stx_btime.tv_sec) * 1'000'000'000U +
-                       status.stx_btime.tv_nsec;
-    }
-    place.set_name(directory);
-    return place;
-}
-
+// Whether a program has time steps shows only when they begin. So each is recorded in slices, and
+// a time loop replaces that capture with one of steps.
 class Session {
 public:
-    Session() : world_(intercept::mpi_world()) {
-        const fs::path output = variable(output_variable, format::captures_folder);
-        std::string failure;
-        const auto place = agree_on_place(output, failure);
-        monitor::Options options;
+    Session() {
         for (const auto& option : monitor::option_table) {
-            option.parse(options, variable(option.variable, option.fallback));
+            option.parse(options_, variable(option.variable, option.fallback));
         }
         // A record is closed after a fifth of the interval, and written within the rest.
         record_ns_ = static_cast<std::uint64_t>(std::clamp<std::int64_t>(
-            options.flush_interval.count() / 5, 10'000'000, 1'000'000'000));
-        options.flush_interval -= options.flush_interval / 5;
-        monitor::Setup setup{.directory = place.name[0] == 0 ? "" : output / place.name.data(),
-                             .origin = {place.run_id, static_cast<std::uint32_t>(world_.rank),
-                                        static_cast<std::uint32_t>(world_.size)},
-                             .world_rank = world_.rank,
-                             .world_size = world_.size,
-                             .options = options,
-                             .has_steps = false,
-                             .facts = {},
-                             .trees = &monitor::own_trees(),
-                             .absent_transport = absent_transport()};
-        if (world_.rank == 0 || !may_communicate()) {
-            setup.facts.push_back({"run",
-                                   {{"program", program_invocation_short_name},
-                                    {"monitor", "preload"},
-                                    {"foamscope", FOAMSCOPE_VERSION},
-                                    {"mpi", intercept::mpi_library_version()}}});
+            options_.flush_interval.count() / 5, 10'000'000, 1'000'000'000));
+        options_.flush_interval -= options_.flush_interval / 5;
+    }
+
+    [[nodiscard]] bool is_open() const { return monitor_ && !has_ended_; }
+    [[nodiscard]] bool is_serial() const { return !uses_mpi_; }
+
+    void begin_with_mpi() {
+        if (uses_mpi_) {
+            return;
         }
-        monitor_.emplace(std::move(setup));
-        if (!failure.empty()) {
-            monitor_->fail(failure.c_str());
+        // A serial solver may start MPI for a library such as PETSc.
+        if (has_steps_ && intercept::mpi_world().size == 1) {
+            return;
         }
-        if (world_.rank == 0 && !monitor_->warning().empty()) {
-            warn(monitor_->warning());
+        has_steps_&& monitor_ ? monitor_->finish(format::end_reason::stopped) : discard();
+        uses_mpi_ = true;
+        has_steps_ = false;
+        world_ = intercept::mpi_world();
+        if (may_communicate()) {
+            meeting_.arrange(symbols::is_watching());
         }
-        monitor_->attempt([&] { io_.emplace(monitor::io_hooks(), monitor::is_monitored_object); });
+        agree_on_place();
+        open();
         start_transport(may_communicate());
-        start_backends(options, *monitor_, may_communicate());
+        start_backends(options_, *monitor_, may_communicate());
         if (may_communicate()) {
             PMPI_Barrier(MPI_COMM_WORLD);
         }
-        close_record(format::RecordKind::startup);
+        close_record(RecordKind::startup);
     }
 
-    void close_record(format::RecordKind kind) {
-        monitor_->close_record(kind);
+    void begin_alone() {
+        agree_on_place();
+        open();
+        close_record(RecordKind::startup);
+    }
+
+    // Leaves a serial program's directory as if it had never been made.
+    void discard() {
+        symbols::record_into(nullptr);
+        if (is_serial() && monitor_) {
+            monitor_.reset();
+            remove_slices();
+            std::error_code ignored;
+            fs::remove(directory_, ignored);
+        }
+    }
+
+    void begin_steps() {
+        if (is_serial()) {
+            has_steps_ = true;
+            begin_alone();
+        } else if (is_open() && meeting_.is_arranged()) {
+            has_steps_ = true;
+            ++run_id_;
+            open();
+            // A rank that takes long to begin would look slow in the first step.
+            if (meeting_.attend()) {
+                remove_slices();
+            }
+            close_record(RecordKind::startup);
+        } else if (is_open()) {
+            symbols::note_missing(
+                "time steps were not told apart, since the job may have several programs");
+        }
+    }
+
+    void close_step(std::vector<format::Cell> gauges) {
+        if (has_steps_ && is_open()) {
+            close_record(RecordKind::step, std::move(gauges));
+        }
+    }
+
+    void close_record(RecordKind kind, std::vector<format::Cell> gauges = {}) {
+        monitor_->close_record(kind, std::move(gauges));
         if (io_) {
             monitor_->attempt([&] { io_->refresh(); });
         }
+        describe_anew();
         if (world_.rank == 0) {
             warn_once();
         }
-        // The tick's rate is learnt from the run so far.
-        const auto now = intercept::ticks();
-        const auto so_far_ns = intercept::monotonic_ns() - begin_ns_;
-        const auto wait = __uint128_t{now - begin_ticks_} * record_ns_ / (so_far_ns + 1);
-        tally.deadline = now + static_cast<std::uint64_t>(wait);
+        if (!has_steps_) {
+            // The tick's rate is learnt from the run so far.
+            const auto now = intercept::ticks();
+            const auto so_far_ns = intercept::monotonic_ns() - begin_ns_;
+            const auto wait = __uint128_t{now - begin_ticks_} * record_ns_ / (so_far_ns + 1);
+            tally.deadline = now + static_cast<std::uint64_t>(wait);
+        }
     }
 
-    void close_last_record() {
-        close_record(format::RecordKind::interval);
+    // Half a step would pass for a quick one.
+    void break_off() {
+        if (!has_steps_) {
+            close_record(RecordKind::interval);
+        }
         monitor_->end_traces();
+        has_ended_ = true;
     }
 
     void end() {
-        wait_for_all();
-        monitor_->close_record(format::RecordKind::interval);
+        monitor_->attempt([&] {
+            if (auto gauges = symbols::take_open_step()) {
+                close_step(std::move(*gauges));
+            }
+        });
+        has_ended_ = true;
+        if (uses_mpi_) {
+            wait_for_all();
+        }
+        monitor_->close_record(has_steps_ ? RecordKind::tail : RecordKind::interval);
+        describe_anew();
         monitor_->finish(format::end_reason::finished);
         io_.reset();
         monitor::own_trees().switch_off();
 
         int first_to_fail = monitor_->failure().empty() ? world_.size : world_.rank;
-        if (may_communicate()) {
+        if (communicates()) {
+            meeting_.dissolve();
             PMPI_Allreduce(MPI_IN_PLACE, &first_to_fail, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+        }
+        if (has_steps_) {
+            remove_slices();
         }
         if (first_to_fail == world_.rank) {
             warn_once();
@@ -154,39 +177,92 @@ public:
     }
 
 private:
+    [[nodiscard]] bool communicates() const { return uses_mpi_ && may_communicate(); }
+    [[nodiscard]] bool describes_run() const { return world_.rank == 0 || !communicates(); }
+
+    void open() {
+        symbols::record_into(nullptr);
+        monitor_.reset();
+        revision_ = symbols::description_revision();
+        run_ = {.uses_mpi = uses_mpi_, .ranks = world_.size, .has_steps = has_steps_};
+        monitor_.emplace(
+            monitor::Setup{.directory = directory_,
+                           // Another rank of the host may still be writing slices.
+                           .file_suffix = has_steps_ && uses_mpi_ ? ".steps" : "",
+                           .origin = {run_id_, static_cast<std::uint32_t>(world_.rank),
+                                      static_cast<std::uint32_t>(world_.size)},
+                           .world_rank = world_.rank,
+                           .world_size = world_.size,
+                           .options = options_,
+                           .has_steps = has_steps_,
+                           .facts = describes_run() ? first_facts_of(run_) : format::Facts(),
+                           .trees = &monitor::own_trees(),
+                           .absent_transport = absent_transport()});
+        if (!failure_.empty()) {
+            monitor_->fail(failure_.c_str());
+        }
+        if (world_.rank == 0 && !monitor_->warning().empty() &&
+            !std::exchange(warned_of_options_, true)) {
+            warn(monitor_->warning());
+        }
+        if (!io_) {
+            monitor_->attempt(
+                [&] { io_.emplace(monitor::io_hooks(), monitor::is_monitored_object); });
+        }
+        symbols::record_into(&*monitor_);
+        close_on_abort_or_exit();
+    }
+
+    void describe_anew() {
+        if (std::exchange(revision_, symbols::description_revision()) !=
+                symbols::description_revision() &&
+            describes_run()) {
+            monitor_->attempt([&] { monitor_->add_facts({section_of(run_)}); });
+        }
+    }
+
+    void remove_slices() const {
+        if (!directory_.empty() && (uses_mpi_ || !has_steps_)) {
+            unlink(format::host_file(directory_, topology::host_name()).c_str());
+        }
+    }
+
     // MPI_Finalize would make the ranks wait for each other. Waiting here shows how long.
-    static void wait_for_all() {
+    void wait_for_all() const {
         using intercept::trace_log;
         const auto begin = intercept::ticks();
-        if (may_communicate()) {
+        if (communicates()) {
             const intercept::Raised busy(tally.busy);
             PMPI_Barrier(MPI_COMM_WORLD);
         }
         const auto end = intercept::ticks();
         intercept::book_call(intercept::Call::Finalize, intercept::elapsed(begin, end));
         trace_log.call_returned(begin, end);
-        if (trace_log.is_on && may_communicate()) {
+        if (trace_log.is_on && communicates()) {
             intercept::note_start(
                 intercept::collective_ticket(intercept::Pattern::all_to_all, MPI_COMM_WORLD, 0), 0);
             trace_log.add_call(intercept::Call::Finalize, begin, end);
         }
     }
 
-    Place agree_on_place(const fs::path& output, std::string& failure) const {
+    void agree_on_place() {
+        const fs::path output = variable(output_variable, format::captures_folder);
         Place place;
+        failure_.clear();
         try {
-            if (!may_communicate()) {
+            if (uses_mpi_ && !may_communicate()) {
                 place = make_keyed_place(output);
             } else if (world_.rank == 0) {
                 place = make_numbered_place(output);
             }
         } catch (const fs::filesystem_error& error) {
-            failure = "cannot create " + output.string() + ": " + error.code().message();
+            failure_ = "cannot create " + output.string() + ": " + error.code().message();
         }
-        if (may_communicate()) {
+        if (communicates()) {
             PMPI_Bcast(&place, sizeof place, MPI_BYTE, 0, MPI_COMM_WORLD);
         }
-        return place;
+        run_id_ = place.run_id;
+        directory_ = place.name[0] == 0 ? "" : output / place.name.data();
     }
 
     void warn_once() {
@@ -200,10 +276,21 @@ private:
     std::uint64_t begin_ns_ = intercept::monotonic_ns();
     std::uint64_t begin_ticks_ = intercept::ticks();
     std::uint64_t record_ns_ = 0;
+    monitor::Options options_;
     intercept::World world_;
+    Meeting meeting_;
+    fs::path directory_;
+    std::uint64_t run_id_ = 0;
+    std::string failure_;
+    RunKind run_;
+    std::size_t revision_ = 0;
     std::optional<monitor::Monitor> monitor_;
     std::optional<intercept::Rebinder> io_;
+    bool uses_mpi_ = false;
+    bool has_steps_ = false;
+    bool has_ended_ = false;
     bool warned_ = false;
+    bool warned_of_options_ = false;
 };
 
 // Never destroyed: MPI_Finalize may be called from a static destructor.
@@ -211,23 +298,51 @@ Session* session = nullptr;
 
 pid_t session_process = 0;
 
-// Books the open slice before the monitor ends the capture. Only its own thread may, not from a
-// signal that interrupts an MPI call, and not in a forked child.
-void close_last_slice() {
-    if (intercept::on_owner_thread() && !tally.busy && getpid() == session_process) {
-        session->close_last_record();
+// Makes the session if there is none. A forked child leaves its parent's alone.
+void with_session(auto action) noexcept {
+    const Untrapped untrapped;
+    try {
+        if (session == nullptr) {
+            tally.on_deadline = [] { session->close_record(RecordKind::interval); };
+            session = new Session;
+            session_process = getpid();
+        }
+        if (getpid() == session_process) {
+            action(*session);
+        }
+    } catch (const std::exception& error) {
+        warn_in_parts({error.what(), "; nothing is recorded"});
     }
 }
 
-void close_last_slice_on_abort_or_exit() {
-    session_process = getpid();
-    std::atexit(close_last_slice);
-    static const auto end_capture = tally.on_abort.load();
-    if (end_capture != nullptr) {
+// Books what is open before the monitor ends the capture. Only its own thread may, and not from a
+// signal that interrupts an MPI call.
+void close_last_record(int status, void* /*unused*/) {
+    if (intercept::on_owner_thread() && !tally.busy) {
+        with_session([&](Session& open) {
+            if (open.is_open()) {
+                status == 0 && open.is_serial() ? open.end() : open.break_off();
+            }
+        });
+    }
+}
+
+// The handler that is registered last runs first, and so before the monitor's.
+void close_on_abort_or_exit() {
+    on_exit(close_last_record, nullptr);
+    static void (*end_capture)() = nullptr;
+    if (const auto of_monitor = tally.on_abort.load()) {
+        end_capture = of_monitor;
         tally.on_abort = [] {
-            close_last_slice();
+            close_last_record(1, nullptr);
             end_capture();
         };
+    }
+}
+
+void begin_serial_session() noexcept {
+    if (session == nullptr) {
+        with_session([](Session& made) { made.begin_alone(); });
     }
 }
 
@@ -255,26 +370,36 @@ bool is_first_of_its_program() {
     return left == 0;
 }
 
+bool is_launched_process() {
+    return variable(launched_pid_variable, "") == std::to_string(getpid());
+}
+
 void begin_session() noexcept {
-    if (session != nullptr) {
-        return;
-    }
-    try {
-        tally.on_deadline = [] { session->close_record(format::RecordKind::interval); };
-        session = new Session;
-        close_last_slice_on_abort_or_exit();
-    } catch (const std::bad_alloc&) {
-        std::fputs("foamscope: warning: out of memory; nothing is recorded\n", stderr);
-    }
+    with_session([](Session& any) { any.begin_with_mpi(); });
 }
 
 void end_session() noexcept {
-    static bool ended = false;
-    if (session != nullptr && !std::exchange(ended, true)) {
-        session->end();
+    if (session != nullptr && session->is_open() && !session->is_serial()) {
+        with_session([](Session& open) { open.end(); });
     }
 }
 
 bool session_has_begun() noexcept { return session != nullptr; }
+
+void follow_openfoam() noexcept {
+    symbols::watch_openfoam({
+        // The small utilities of a script would hide its solver's capture behind newer ones.
+        .case_opens = [] { is_launched_process() ? begin_serial_session() : void(); },
+        .meshing_begins = begin_serial_session,
+        // The function object is to find the first name for a capture free.
+        .loop_nears =
+            [] { with_session([](Session& any) { any.is_serial() ? any.discard() : void(); }); },
+        .loop_begins = [] { with_session([](Session& any) { any.begin_steps(); }); },
+        .step_ends =
+            [](std::vector<format::Cell> gauges) {
+                with_session([&](Session& any) { any.close_step(std::move(gauges)); });
+            },
+    });
+}
 
 }  // namespace foamscope::preload

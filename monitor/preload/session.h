@@ -1,4 +1,5 @@
-// The recording of a program that has no time steps, from MPI_Init to MPI_Finalize.
+// The recording of a program: from MPI_Init to MPI_Finalize, or of a serial OpenFOAM program from
+// the opening of its case to its exit.
 #pragma once
 
 #include <string>
@@ -12,6 +13,12 @@ void begin_session() noexcept;
 void end_session() noexcept;
 
 bool session_has_begun() noexcept;
+
+/// Before main(). If the program is OpenFOAM's, its steps, solves and scopes are recorded too.
+void follow_openfoam() noexcept;
+
+/// As opposed to a child of the program that `foamscope run` started.
+bool is_launched_process();
 
 void warn(const std::string& message);
 
