@@ -11,8 +11,9 @@ enum class End : std::uint8_t { front, back };
 
 constexpr End opposite(End end) { return end == End::front ? End::back : End::front; }
 
-/// Counted in blocks, of which a transfer's last may be short.
-struct Chunk {
+/// Counted in blocks, of which a transfer's last may be short. Less aligned, clang would leave
+/// its atomic operations to a library.
+struct alignas(std::uint64_t) Chunk {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
 
