@@ -42,10 +42,12 @@ format::Section section_of(const RunKind& run) {
     return {"run", entries};
 }
 
-format::Facts first_facts_of(const RunKind& run) {
+format::Facts first_facts_of(const RunKind& run) noexcept try {
     auto facts = run.has_steps ? symbols::settings_of_case(case_folder()) : format::Facts();
     facts.insert(facts.begin(), section_of(run));
     return facts;
+} catch (const std::exception&) {
+    return {};
 }
 
 }  // namespace foamscope::preload

@@ -14,7 +14,8 @@ struct RunKind {
 /// The `run` section as it is known now.
 format::Section section_of(const RunKind& run);
 
-/// That section and, for a time loop, the case's settings.
-format::Facts first_facts_of(const RunKind& run);
+/// That section and, for a time loop, the case's settings. A failure loses only these, since
+/// the rank still has collective calls to make.
+format::Facts first_facts_of(const RunKind& run) noexcept;
 
 }  // namespace foamscope::preload

@@ -140,11 +140,10 @@ public:
 
     // Half a step would pass for a quick one.
     void break_off() {
-        if (!has_steps_) {
+        if (!has_steps_ && !std::exchange(has_broken_off_, true)) {
             close_record(RecordKind::interval);
         }
         monitor_->end_traces();
-        has_ended_ = true;
     }
 
     void end() {
@@ -288,6 +287,7 @@ private:
     std::optional<intercept::Rebinder> io_;
     bool uses_mpi_ = false;
     bool has_steps_ = false;
+    bool has_broken_off_ = false;
     bool has_ended_ = false;
     bool warned_ = false;
     bool warned_of_options_ = false;

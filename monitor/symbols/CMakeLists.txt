@@ -6,3 +6,8 @@ add_library(foamscope_symbols STATIC
     solver_hooks.cpp time_hooks.cpp watch.cpp)
 target_link_libraries(foamscope_symbols
     PUBLIC foamscope_monitor PRIVATE foamscope_foam foamscope_scope_names)
+
+foamscope_unit_test(symbols_test SOURCES tests/symbols_test.cpp LIBRARIES foamscope_symbols)
+if(FOAMSCOPE_TESTS)
+    add_subdirectory(tests)
+endif()

@@ -128,7 +128,9 @@ private:
 
     void follow_macro(FoamFile& file, const std::string& name, Setting& dictionary) {
         Setting rest;
-        read_value(file, rest);
+        if (file.peek() != '}') {
+            read_value(file, rest);
+        }
         const auto* source = rest.value.empty() ? look_up(name) : nullptr;
         if (source == nullptr || !source->is_dictionary) {
             dictionary.is_known = false;

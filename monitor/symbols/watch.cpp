@@ -169,19 +169,20 @@ void note_missing(const char* sentence) noexcept {
 
 // That its library is loaded says nothing: the object may be disabled.
 bool function_object_is_recording() noexcept try {
-    const auto objects = intercept::loaded_objects();
-    const auto named = [&](std::string_view name) {
-        return std::ranges::find_if(objects, [&](const auto& object) {
-            return intercept::file_name_of(object.path).starts_with(name);
+    const auto loaded_as = [](std::string_view name) {
+        auto objects = intercept::loaded_objects();
+        std::erase_if(objects, [&](const auto& object) {
+            return !intercept::file_name_of(object.path).starts_with(name);
         });
+        return objects;
     };
-    const auto ours = named("libfoamScope.so");
-    const auto theirs = named("libOpenFOAM.so");
     bool has_hooks = false;
-    if (ours != objects.end() && theirs != objects.end()) {
-        theirs->for_each_import(
-            [](const char* /*symbol*/) { return true; },
-            [&](const intercept::Import& import) { has_hooks |= ours->contains(*import.slot); });
+    for (const auto& ours : loaded_as("libfoamScope.so")) {
+        for (const auto& theirs : loaded_as("libOpenFOAM.so")) {
+            theirs.for_each_import(
+                [](const char* /*symbol*/) { return true; },
+                [&](const intercept::Import& import) { has_hooks |= ours.contains(*import.slot); });
+        }
     }
     return has_hooks;
 } catch (const std::bad_alloc&) {

@@ -141,19 +141,31 @@ def test_only_some_ranks_are_recorded(tmp_path):
     assert found["problems"] == ["rank 2: missing altogether"]
 
 
-@pytest.mark.parametrize("library", ["libmpiother.so", "libbetween.so"])
-def test_a_program_of_another_mpi_runs_unrecorded(tmp_path, library):
+@pytest.fixture
+def other_mpi(tmp_path):
     """A stand-in library gives the other family's name, which is all that the monitor asks."""
     ours = run(["mpirun", "--version"], tmp_path).stdout
     other = "MPICH Version: 4" if "Open" in ours else "Open MPI v4"
     (tmp_path / "mpi.c").write_text(
         "#include <string.h>\nint MPI_Init(void* a, void* b) { return 42; }\n"
         f'int PMPI_Get_library_version(char* s, int* n) {{ strcpy(s, "{other}"); return 0; }}')
+    run(["cc", "-shared", "-fPIC", "-o", "libmpiother.so", "mpi.c"], tmp_path)
+    return tmp_path / "libmpiother.so"
+
+
+def test_a_serial_solver_of_another_mpi_runs_unrecorded(short_case, other_mpi):
+    case = short_case("cavity")
+    result = case.solve(wrapper=["env", f"LD_PRELOAD={other_mpi}", *RECORD])
+    (warning,) = checks.warnings(result)
+    assert "built for another MPI" in warning and len(checks.logged_steps(result.stdout)) == 10
+    assert not case.captures.exists()
+
+
+@pytest.mark.parametrize("library", ["libmpiother.so", "libbetween.so"])
+def test_a_program_of_another_mpi_runs_unrecorded(tmp_path, other_mpi, library):
     (tmp_path / "go.c").write_text("int MPI_Init(); int go(void) { return MPI_Init(0, 0); }")
     (tmp_path / "app.c").write_text("int go(void); int main(void) { return go(); }")
-    shared = ["cc", "-shared", "-fPIC", "-o"]
-    run([*shared, "libmpiother.so", "mpi.c"], tmp_path)
-    run([*shared, "libbetween.so", "go.c", tmp_path / "libmpiother.so"], tmp_path)
+    run(["cc", "-shared", "-fPIC", "-o", "libbetween.so", "go.c", other_mpi], tmp_path)
     sources = ["app.c"] if library == "libbetween.so" else ["app.c", "go.c"]
     run(["cc", "-o", "app", *sources, tmp_path / library], tmp_path)
     result = run([*RECORD, "./app"], tmp_path, check=False)

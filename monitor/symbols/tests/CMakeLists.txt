@@ -1,0 +1,17 @@
+# Builds of a stand-in for OpenFOAM, of kinds that no package has.
+function(add_stand_in name)
+    add_library(stand_in_${name}_library SHARED stand_in/library.cpp)
+    target_compile_definitions(stand_in_${name}_library PUBLIC ${ARGN})
+    target_compile_options(stand_in_${name}_library PUBLIC -O0)
+    set_target_properties(stand_in_${name}_library PROPERTIES CXX_VISIBILITY_PRESET default)
+    add_executable(stand_in_${name} stand_in/solver.cpp)
+    target_link_libraries(stand_in_${name} PRIVATE stand_in_${name}_library)
+    foamscope_test_output(stand_in_${name}_library)
+    foamscope_test_output(stand_in_${name})
+endfunction()
+
+add_stand_in(wide_labels SCALAR=double LABEL=long)
+add_stand_in(single_old_strings SCALAR=float LABEL=int _GLIBCXX_USE_CXX11_ABI=0)
+add_stand_in(other_results SCALAR=double LABEL=int HAS_OTHER_RESULTS)
+add_stand_in(bound_inside SCALAR=double LABEL=int)
+target_link_options(stand_in_bound_inside_library PRIVATE LINKER:-Bsymbolic-functions)
