@@ -1,5 +1,6 @@
 # Finds the sourced OpenFOAM: a wmake installation or conda-forge's.
-# Defines OpenFOAM_FOUND, OpenFOAM_VERSION and the target OpenFOAM::OpenFOAM.
+# Defines OpenFOAM_FOUND, OpenFOAM_VERSION, OpenFOAM_SIZES (such as DPInt32) and the target
+# OpenFOAM::OpenFOAM.
 
 set(_foam_root "$ENV{WM_PROJECT_DIR}")
 file(GLOB _foam_conda_src "${_foam_root}/include/OpenFOAM-*/src")
@@ -15,7 +16,7 @@ if(EXISTS "${_foam_root}/META-INFO/api-info")
 elseif(_foam_conda_src MATCHES "OpenFOAM-v?([0-9]+)/src$")
     set(OpenFOAM_VERSION ${CMAKE_MATCH_1})
 endif()
-if(OpenFOAM_VERSION GREATER_EQUAL 2412)
+if(OpenFOAM_VERSION GREATER_EQUAL 1912)
     set(OpenFOAM_SUPPORTED TRUE)
 endif()
 
@@ -32,10 +33,13 @@ if(OpenFOAM_FOUND AND NOT TARGET OpenFOAM::OpenFOAM)
     if(NOT "$ENV{WM_LABEL_SIZE}" STREQUAL "")
         set(_foam_label_size $ENV{WM_LABEL_SIZE})
     endif()
+    set(OpenFOAM_SIZES ${_foam_precision}Int${_foam_label_size})
     add_library(OpenFOAM::OpenFOAM INTERFACE IMPORTED)
     target_link_libraries(OpenFOAM::OpenFOAM INTERFACE ${OpenFOAM_LIBRARY})
     target_include_directories(OpenFOAM::OpenFOAM INTERFACE
         ${OpenFOAM_SRC}/OpenFOAM/lnInclude ${OpenFOAM_SRC}/OSspecific/POSIX/lnInclude)
     target_compile_definitions(OpenFOAM::OpenFOAM INTERFACE OPENFOAM=${OpenFOAM_VERSION}
         WM_${_foam_precision} WM_LABEL_SIZE=${_foam_label_size} NoRepository)
+    target_compile_options(OpenFOAM::OpenFOAM INTERFACE
+        "SHELL:-include monitor/openfoam/versions.H")
 endif()

@@ -1,4 +1,4 @@
-# Compiles a target's .cpp files of one folder as one unit. Most of the time goes to the headers
+# Compiles a target's C++ files of one folder as one unit. Most of the time goes to the headers
 # that they share, so this halves that of building and of linting.
 
 # foamscope_unify(FOLDER...) does so for the targets in these folders and below.
@@ -16,7 +16,7 @@ endfunction()
 function(foamscope_unify_target target)
     get_target_property(sources ${target} SOURCES)
     get_target_property(base ${target} SOURCE_DIR)
-    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    list(FILTER sources INCLUDE REGEX "\\.(cpp|C)$")
     foreach(source ${sources})
         cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${base} NORMALIZE)
         cmake_path(IS_PREFIX PROJECT_BINARY_DIR ${source} is_generated)

@@ -8,6 +8,14 @@ from harness.programs import built
 pytest.register_assert_rewrite("checks")
 
 
+def pytest_collection_modifyitems(config, items):
+    """The tests that need every stack built run only when -m names them."""
+    if "all_stacks" not in config.option.markexpr:
+        marked = [item for item in items if item.get_closest_marker("all_stacks")]
+        config.hook.pytest_deselected(items=marked)
+        items[:] = [item for item in items if item not in marked]
+
+
 @pytest.fixture(scope="session")
 def meshed(tmp_path_factory):
     return functools.cache(lambda name: Case.meshed(name, tmp_path_factory.mktemp(name) / name))

@@ -16,6 +16,7 @@
 #include "monitor/openfoam/solverHooks.H"
 #include "monitor/openfoam/subdomains.H"
 #include "monitor/openfoam/triggerNames.H"
+#include "monitor/openfoam/versions.H"
 
 namespace Foam::foamScopeMonitor {
 
@@ -33,8 +34,8 @@ std::vector<Plain> gather(const Plain& mine) {
         return {mine};
     }
     std::vector<Plain> all(UPstream::master() ? static_cast<std::size_t>(UPstream::nProcs()) : 0);
-    UPstream::mpiGather(reinterpret_cast<const char*>(&mine), reinterpret_cast<char*>(all.data()),
-                        sizeof(Plain));
+    version::gather(reinterpret_cast<const char*>(&mine), reinterpret_cast<char*>(all.data()),
+                    sizeof(Plain));
     return all;
 }
 
@@ -71,7 +72,7 @@ Session::Session(const Time& runTime, const Options& options)
     }
     monitor_.attempt([this] { requireMpiHooks(); });
     recording = this;
-    allRanksSeeTriggers_ = returnReduceAnd(rebinder_ && hasBoundTriggers(*rebinder_));
+    allRanksSeeTriggers_ = returnReduce(rebinder_ && hasBoundTriggers(*rebinder_), andOp<bool>());
     if (UPstream::master() && !monitor_.warning().empty()) {
         Warning << "foamScope: " << monitor_.warning().c_str() << endl;
     }
@@ -116,9 +117,7 @@ foamscope::monitor::Setup Session::agreeOnSetup(const Options& options) {
     } catch (const std::exception& error) {
         setupFailure_ = error.what();
     }
-    if (UPstream::parRun()) {
-        UPstream::broadcast(reinterpret_cast<char*>(&agreed), sizeof agreed, UPstream::worldComm);
-    }
+    version::broadcast(reinterpret_cast<char*>(&agreed), sizeof agreed);
     if (agreed.directory[0] != '\0') {
         directory_ = folder / agreed.directory.data();
         setup.directory = directory_.c_str();
@@ -168,10 +167,12 @@ void Session::installHooks() {
 void Session::requireMpiHooks() {
     if (UPstream::parRun() && !(rebinder_ && rebinder_->has_bound("MPI_Allreduce"))) {
         monitor_.finish(format::end_reason::failed);
-        throw std::runtime_error(mpiMatches_
-                                     ? "this solver's MPI calls cannot be rebound"
-                                     : "the solver uses " + intercept::mpi_library_version() +
-                                           ", and libfoamScope was built for another MPI");
+        throw std::runtime_error(
+            mpiMatches_
+                ? "this solver's MPI calls cannot be rebound"
+                : "the solver uses " + intercept::mpi_library_version() +
+                      ", and libfoamScope was built for another MPI, as " FOAMSCOPE_BUILD
+                      ". Put the solver's mpicc first on PATH and run foamscope's ./Allwmake");
     }
 }
 
@@ -214,7 +215,7 @@ void Session::objectEnded() {
     }
 }
 
-void Session::triggerEntered(const void* trigger, const std::string& name) {
+void Session::triggerEntered(const void* trigger, std::string_view name) {
     if (name == executeTriggerName) {
         executeTrigger_ = trigger;
     } else if (name == endTriggerName && allRanksSeeTriggers_) {
@@ -251,9 +252,7 @@ void Session::endTogether() {
         return;
     }
     // Ranks that are done early would wait in MPI_Finalize, out of our sight. Here it is measured.
-    if (UPstream::parRun()) {
-        UPstream::barrier(UPstream::worldComm);
-    }
+    version::barrier();
     monitor_.close_record(format::RecordKind::tail);
     monitor_.reach_possible_end();
 
@@ -276,7 +275,7 @@ void Session::endTogether() {
 }
 
 std::string Session::firstFailureOfAnyRank() {
-    if (!returnReduceOr(!monitor_.failure().empty())) {
+    if (!returnReduce(!monitor_.failure().empty(), orOp<bool>())) {
         return {};
     }
     std::array<char, 256> mine{};

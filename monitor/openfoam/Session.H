@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "Time.H"
 #include "comm/intercept/rebinder.h"
@@ -39,7 +40,7 @@ public:
     void endStartUp();
     void objectExecuted();
     void objectEnded();
-    void triggerEntered(const void* trigger, const std::string& name);
+    void triggerEntered(const void* trigger, std::string_view name);
     void triggerLeft(const void* trigger);
     void librariesChanged();
 

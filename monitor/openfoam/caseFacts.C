@@ -9,7 +9,7 @@
 #include "emptyPolyPatch.H"
 #include "foamVersion.H"
 #include "monitor/openfoam/caseSettings.H"
-#include "polyMesh.H"
+#include "monitor/openfoam/regions.H"
 #include "processorPolyPatch.H"
 #include "wedgePolyPatch.H"
 
@@ -30,10 +30,15 @@ void countParcels(const polyMesh& mesh, std::vector<format::Cell>& cells) {
     }
 }
 
+template <class Patch>
+bool is(const polyPatch& patch) {
+    return dynamic_cast<const Patch*>(&patch) != nullptr;
+}
+
 label processorFaces(const polyMesh& mesh) {
     label faces = 0;
     for (const polyPatch& patch : mesh.boundaryMesh()) {
-        faces += isA<processorPolyPatch>(patch) != nullptr ? patch.size() : 0;
+        faces += is<processorPolyPatch>(patch) ? patch.size() : 0;
     }
     return faces;
 }
@@ -42,8 +47,7 @@ label processorFaces(const polyMesh& mesh) {
 bool isFlat(const polyMesh& mesh) {
     bool flat = false;
     for (const polyPatch& patch : mesh.boundaryMesh()) {
-        flat |= !patch.empty() &&
-                (isA<emptyPolyPatch>(patch) != nullptr || isA<wedgePolyPatch>(patch) != nullptr);
+        flat |= !patch.empty() && (is<emptyPolyPatch>(patch) || is<wedgePolyPatch>(patch));
     }
     return flat;
 }
@@ -89,9 +93,9 @@ format::Facts describeCase(const Time& runTime) {
         run["mpi"] = foamscope::intercept::mpi_library_version();
         describeDecomposition(runTime, run);
     }
-    for (const polyMesh& mesh : runTime.cobjects<polyMesh>()) {
+    for (const polyMesh* mesh : meshesOf(runTime)) {
         auto& dimensions = run["dimensions"];
-        dimensions = dimensions != "3" && isFlat(mesh) ? "2" : "3";
+        dimensions = dimensions != "3" && isFlat(*mesh) ? "2" : "3";
     }
     format::Facts facts{{"run", run}};
     describeSettings(runTime, facts);
@@ -104,14 +108,14 @@ std::vector<format::Cell> gauges(const Time& runTime) {
     std::vector<format::Cell> cells{
         {{Metric::time_index}, static_cast<std::uint64_t>(runTime.timeIndex())},
         {{Metric::time_value}, std::bit_cast<std::uint64_t>(double{runTime.timeOutputValue()})}};
-    for (const polyMesh& mesh : runTime.cobjects<polyMesh>()) {
-        cells.push_back({{Metric::cells}, static_cast<std::uint64_t>(mesh.nCells())});
+    for (const polyMesh* mesh : meshesOf(runTime)) {
+        cells.push_back({{Metric::cells}, static_cast<std::uint64_t>(mesh->nCells())});
         cells.push_back(
-            {{Metric::processor_faces}, static_cast<std::uint64_t>(processorFaces(mesh))});
+            {{Metric::processor_faces}, static_cast<std::uint64_t>(processorFaces(*mesh))});
         cells.push_back(
-            {{Metric::internal_faces}, static_cast<std::uint64_t>(mesh.nInternalFaces())});
-        cells.push_back({{Metric::face_span}, spans[mesh.name()].of(mesh)});
-        countParcels(mesh, cells);
+            {{Metric::internal_faces}, static_cast<std::uint64_t>(mesh->nInternalFaces())});
+        cells.push_back({{Metric::face_span}, spans[mesh->name()].of(*mesh)});
+        countParcels(*mesh, cells);
     }
     return cells;
 }

@@ -6,7 +6,8 @@
 #include "IOdictionary.H"
 #include "dynamicCode.H"
 #include "fileOperation.H"
-#include "polyMesh.H"
+#include "monitor/openfoam/regions.H"
+#include "monitor/openfoam/versions.H"
 
 namespace Foam::foamScopeMonitor {
 
@@ -19,18 +20,18 @@ class HarmlessParsing {
 public:
     HarmlessParsing() = default;
     ~HarmlessParsing() {
-        UPstream::parRun(parRun_);
-        FatalError.throwing(throwing_);
-        FatalIOError.throwing(throwingIO_);
+        version::setParRun(parRun_);
+        FatalError.throwExceptions(throwing_);
+        FatalIOError.throwExceptions(throwingIO_);
         dynamicCode::allowSystemOperations = systemOperations_;
     }
     HarmlessParsing(const HarmlessParsing&) = delete;
     HarmlessParsing& operator=(const HarmlessParsing&) = delete;
 
 private:
-    bool parRun_ = UPstream::parRun(false);
-    bool throwing_ = FatalError.throwing(true);
-    bool throwingIO_ = FatalIOError.throwing(true);
+    bool parRun_ = version::setParRun(false);
+    bool throwing_ = FatalError.throwExceptions(true);
+    bool throwingIO_ = FatalIOError.throwExceptions(true);
     int systemOperations_ = std::exchange(dynamicCode::allowSystemOperations, 0);
 };
 
@@ -62,7 +63,7 @@ fileName decomposeParDictPath(const Time& runTime) {
 void addValue(const entry* item, const std::string& key, format::Entries& entries) {
     constexpr label maxTokens = 32;
     constexpr std::size_t maxLength = 200;
-    const ITstream* tokens = item == nullptr ? nullptr : item->streamPtr();
+    const ITstream* tokens = item != nullptr && item->isStream() ? &item->stream() : nullptr;
     if (tokens == nullptr || tokens->size() > maxTokens) {
         return;
     }
@@ -93,9 +94,18 @@ void flatten(const dictionary& dict, const std::string& prefix, format::Entries&
 
 const char* trueOrFalse(bool value) { return value ? "true" : "false"; }
 
+bool isOn(const dictionary& dict, const word& key) {
+    const HarmlessParsing harmless;
+    try {
+        return dict.getOrDefault(key, false);
+    } catch (const error&) {
+        return false;  // A solver that does not read it puts up with any value.
+    }
+}
+
 format::Section describeControl(const Time& runTime) {
     const bool compresses = runTime.writeCompression() == IOstreamOption::COMPRESSED;
-    const bool adjusts = Switch("adjustTimeStep", runTime.controlDict(), Switch::NO, true);
+    const bool adjusts = isOn(runTime.controlDict(), "adjustTimeStep");
     format::Entries control{{"writeControl", "timeStep"},
                             {"purgeWrite", "0"},
                             {"writeFormat", IOstreamOption::formatNames[runTime.writeFormat()]},
@@ -132,12 +142,12 @@ void describeFunctions(const Time& runTime, format::Facts& facts) {
 }
 
 format::Section describeMesh(const polyMesh& mesh) {
-    format::Section section{"mesh", {{"region", mesh.regionName()}, {"type", mesh.type()}}};
+    format::Section section{"mesh", {{"region", regionOf(mesh)}, {"type", mesh.type()}}};
     // A solver whose mesh is a plain fvMesh ignores the dictionary.
     if (mesh.type() != "fvMesh" && mesh.type() != polyMesh::typeName) {
         const Time& runTime = mesh.time();
         withDictionary(
-            runTime.globalPath() / runTime.constant() / mesh.regionName() / "dynamicMeshDict",
+            runTime.globalPath() / runTime.constant() / regionOf(mesh) / "dynamicMeshDict",
             [&](const dictionary& dict) { flatten(dict, "set.", section.entries); });
     }
     return section;
@@ -150,7 +160,7 @@ void describeSolution(const polyMesh& mesh, format::Facts& facts) {
     }
     const auto add = [&](const char* section, const char* key, const entry& item) {
         if (item.isDict()) {
-            facts.push_back({section, {{"region", mesh.regionName()}, {key, item.keyword()}}});
+            facts.push_back({section, {{"region", regionOf(mesh)}, {key, item.keyword()}}});
             flatten(item.dict(), "set.", facts.back().entries);
         }
     };
@@ -171,9 +181,9 @@ void describeSolution(const polyMesh& mesh, format::Facts& facts) {
 void describeSettings(const Time& runTime, format::Facts& facts) {
     facts.push_back(describeControl(runTime));
     describeFunctions(runTime, facts);
-    for (const polyMesh& mesh : runTime.csorted<polyMesh>()) {
-        facts.push_back(describeMesh(mesh));
-        describeSolution(mesh, facts);
+    for (const polyMesh* mesh : meshesOf(runTime)) {
+        facts.push_back(describeMesh(*mesh));
+        describeSolution(*mesh, facts);
     }
 }
 

@@ -12,8 +12,8 @@ addToRunTimeSelectionTable(functionObject, foamScope, dictionary);
 namespace {
 
 std::string textOf(const ITstream& tokens) {
-    if (tokens.size() == 1 && tokens.front().isString()) {
-        return tokens.front().stringToken();
+    if (tokens.size() == 1 && tokens[0].isString()) {
+        return tokens[0].stringToken();
     }
     // Without quotes, each slash of a path is a token of its own.
     return string(tokens.toString()).replaceAll("/ ", "/").replaceAll(" /", "/");
@@ -27,17 +27,17 @@ std::string pathInCase(const std::string& name, const Time& runTime) {
 }
 
 // A bad value must not cost the user a run, so it is a warning and not OpenFOAM's fatal error.
-foamscope::monitor::Options readOptions(const dictionary& dict) {
+foamscope::monitor::Options readOptions(const dictionary& dict, const Time& runTime) {
     namespace monitor = foamscope::monitor;
     monitor::Options options;
     for (const entry& given : dict) {
         for (const auto& option : monitor::option_table) {
-            const ITstream* tokens = given.streamPtr();
+            const ITstream* tokens = given.isStream() ? &given.stream() : nullptr;
             if (monitor::equal_ignoring_case(given.keyword(), option.keyword) &&
                 (tokens == nullptr || !option.parse(options, textOf(*tokens)))) {
-                Warning << "foamScope: " << dict.relativeName().c_str() << ": " << option.keyword
-                        << " must be " << option.expected << ". Using " << option.fallback << '.'
-                        << endl;
+                Warning << "foamScope: " << runTime.relativePath(dict.name()).c_str() << ": "
+                        << option.keyword << " must be " << option.expected << ". Using "
+                        << option.fallback << '.' << endl;
             }
         }
     }
@@ -50,7 +50,7 @@ foamScope::foamScope(const word& name, const Time& runTime, const dictionary& di
     : functionObject(name) {
     // A dry run, which shows only in this prefix, would hide the case's real capture.
     if (!postProcess && !outputPrefix.ends_with("dry-run")) {
-        auto options = readOptions(dict);
+        auto options = readOptions(dict, runTime);
         if (!options.topology.empty()) {
             options.topology = pathInCase(options.topology, runTime);
         }
@@ -60,7 +60,7 @@ foamScope::foamScope(const word& name, const Time& runTime, const dictionary& di
 
 bool foamScope::read(const dictionary& dict) {
     if (session_) {
-        session_->update(readOptions(dict));
+        session_->update(readOptions(dict, session_->time()));
     }
     return true;
 }

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <new>
 #include <utility>
 
 #include "monitor/openfoam/Session.H"
 #include "monitor/openfoam/previous.H"
 #include "monitor/openfoam/triggerNames.H"
+#include "monitor/openfoam/versions.H"
+#include "profilingTrigger.H"
 
 namespace Foam::foamScopeMonitor {
 
@@ -18,9 +21,6 @@ bool triggersMuted = false;
 
 namespace {
 
-constexpr const char* possibleSymbol = "_ZN4Foam16profilingTrigger8possibleEv";
-constexpr const char* enterSymbol =
-    "_ZN4Foam16profilingTrigger5enterERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE";
 constexpr const char* destructorSymbol = "_ZN4Foam16profilingTriggerD1Ev";
 
 // AMI has triggers for each pair of faces, which would cost more than the work inside them.
@@ -37,11 +37,30 @@ bool triggerPossible() {
 }
 
 // With OpenFOAM's own profiling off, the original does nothing.
-void triggerEnter(void* trigger, const std::string& name) {
-    previous<triggerEnter>(trigger, name);
-    if (Session* session = Session::current(); wantsTriggers(session)) {
+template <class Name>
+void triggerNamed(void* trigger, Name name) {
+    Session* session = Session::current();
+    if (!version::triggersAreEntered && session != nullptr && triggersMuted) {
+        new (trigger) profilingTrigger;
+        return;
+    }
+    previous<triggerNamed<Name>>(trigger, name);
+    if (wantsTriggers(session)) {
         session->triggerEntered(trigger, name);
     }
+}
+
+template <class Name>
+Hook namingHook(const version::Member<Name>& member) {
+    return hookFor<triggerNamed<Name>>(member.symbol);
+}
+
+// The hooks by which a trigger is seen to begin.
+std::vector<Hook> triggerHooks() {
+    return {namingHook(version::nameTrigger),
+            version::triggersAreEntered
+                ? hookFor<triggerPossible>(version::trigger + "8possibleEv")
+                : namingHook(version::Member<const char*>{version::trigger + "C1EPKc"})};
 }
 
 // One instance for stop(), one for the destructor.
@@ -53,17 +72,26 @@ void triggerLeave(void* trigger) {
     }
 }
 
-bool writeTime(const Time* time, IOstreamOption option, bool writeOnProc) {
+template <class... Options>
+bool writeTime(const Time* time, Options... options) {
     std::optional<OpenScope> scope;
     if (time->writeTime()) {
         scope.emplace(ScopeKind::write, writeScopeName);
     }
-    return previous<writeTime>(time, option, writeOnProc);
+    return previous<writeTime<Options...>>(time, options...);
 }
 
-bool writeObject(const regIOobject* object, IOstreamOption option, bool writeOnProc) {
+template <class... Options>
+bool writeObject(const regIOobject* object, Options... options) {
     const OpenScope scope(ScopeKind::write, writeScopeName);
-    return previous<writeObject>(object, option, writeOnProc);
+    return previous<writeObject<Options...>>(object, options...);
+}
+
+template <class... Options>
+void addWriteHooks(const version::Member<Options...>& write, std::vector<Hook>& hooks) {
+    hooks.push_back(hookFor<writeTime<Options...>>("_ZNK4Foam4Time" + write.symbol, true));
+    hooks.push_back(
+        hookFor<writeObject<Options...>>("_ZNK4Foam11regIOobject" + write.symbol, true));
 }
 
 template <class Option>
@@ -107,17 +135,17 @@ bool isMeshUpdate(const char* symbol) {
 }  // namespace
 
 std::vector<Hook> scopeHooks() {
-    return {
-        hookFor<triggerPossible>(possibleSymbol),
-        hookFor<triggerEnter>(enterSymbol),
-        hookFor<triggerLeave<0>>("_ZN4Foam16profilingTrigger4stopEv"),
-        hookFor<triggerLeave<1>>(destructorSymbol),
-        hookFor<writeTime>("_ZNK4Foam4Time11writeObjectENS_14IOstreamOptionEb", true),
-        hookFor<writeObject>("_ZNK4Foam11regIOobject11writeObjectENS_14IOstreamOptionEb", true),
-        hookFor<openLibrary<bool>>("_ZN4Foam6dlOpenERKNS_8fileNameEb"),
-        hookFor<openLibrary<std::string&>>(
-            "_ZN4Foam6dlOpenERKNS_8fileNameERNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"),
-    };
+    auto hooks = triggerHooks();
+    hooks.insert(hooks.end(), {
+                                  hookFor<triggerLeave<0>>("_ZN4Foam16profilingTrigger4stopEv"),
+                                  hookFor<triggerLeave<1>>(destructorSymbol),
+                                  hookFor<openLibrary<bool>>("_ZN4Foam6dlOpenERKNS_8fileNameEb"),
+                                  hookFor<openLibrary<std::string&>>(
+                                      "_ZN4Foam6dlOpenERKNS_8fileNameERNSt7__cxx1112basic_"
+                                      "stringIcSt11char_traitsIcESaIcEEE"),
+                              });
+    addWriteHooks(version::writeObject, hooks);
+    return hooks;
 }
 
 std::optional<Hook> meshUpdateHook(const char* symbol) {
@@ -138,8 +166,8 @@ std::optional<Hook> meshUpdateHook(const char* symbol) {
 }
 
 bool hasBoundTriggers(const foamscope::intercept::Rebinder& rebinder) {
-    return rebinder.has_bound(possibleSymbol) && rebinder.has_bound(enterSymbol) &&
-           rebinder.has_bound(destructorSymbol);
+    const auto isBound = [&](const Hook& hook) { return rebinder.has_bound(hook.symbol); };
+    return std::ranges::all_of(triggerHooks(), isBound) && rebinder.has_bound(destructorSymbol);
 }
 
 OpenScope::OpenScope(ScopeKind kind, std::string_view name) {

@@ -8,8 +8,8 @@
 #include "lduMatrix.H"
 #include "monitor/openfoam/Session.H"
 #include "monitor/openfoam/previous.H"
+#include "monitor/openfoam/regions.H"
 #include "monitor/openfoam/scopeHooks.H"
-#include "polyMesh.H"
 
 namespace Foam::foamScopeMonitor {
 
@@ -81,7 +81,7 @@ private:
     void book(foamscope::monitor::Monitor& monitor, const lduMesh& mesh, const Limits<Type>& limits,
               const SolverPerformance<Type>& outcome) const {
         constexpr direction components = pTraits<Type>::nComponents;
-        const word& region = mesh.hasDb() ? polyMesh::regionName(mesh.thisDb().name()) : word::null;
+        const word& region = mesh.hasDb() ? regionOf(mesh.thisDb()) : word::null;
         for (direction i = 0; i < components; ++i) {
             const std::string field =
                 outcome.fieldName() + (components > 1 ? pTraits<Type>::componentNames[i] : "");

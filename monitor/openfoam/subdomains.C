@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "comm/untrapped.h"
-#include "polyMesh.H"
+#include "monitor/openfoam/regions.H"
 
 namespace Foam::foamScopeMonitor {
 
@@ -54,12 +54,11 @@ void describePlace(const polyMesh& mesh, format::Entries& entries) {
 
 void describeSubdomains(const Time& runTime, format::Facts& facts) {
     const foamscope::Untrapped untrapped;
-    for (const polyMesh& mesh : runTime.csorted<polyMesh>()) {
-        facts.push_back(
-            {"subdomain",
-             {{"region", mesh.regionName()}, {"cells", std::to_string(mesh.nCells())}}});
-        if (mesh.nCells() > 0) {
-            describePlace(mesh, facts.back().entries);
+    for (const polyMesh* mesh : meshesOf(runTime)) {
+        facts.push_back({"subdomain",
+                         {{"region", regionOf(*mesh)}, {"cells", std::to_string(mesh->nCells())}}});
+        if (mesh->nCells() > 0) {
+            describePlace(*mesh, facts.back().entries);
         }
     }
 }

@@ -21,7 +21,8 @@ void warnOfTrees(const std::string& message) {
 unsigned callsReboundOnAllRanks(const foamscope::intercept::Rebinder* wrappers) {
     unsigned calls = 0;
     for (const auto call : collectives::all_calls) {
-        if (returnReduceAnd(wrappers != nullptr && wrappers->has_bound(name_of(call)))) {
+        if (returnReduce(wrappers != nullptr && wrappers->has_bound(name_of(call)),
+                         andOp<bool>())) {
             calls |= 1U << static_cast<unsigned>(call);
         }
     }
@@ -39,7 +40,7 @@ TreeCollectives::TreeCollectives(const foamscope::monitor::Options& options,
         return;
     }
     askedFor_ = options.collectives.value_or(Mode::off);
-    if (UPstream::parRun() && returnReduceOr(askedFor_ != Mode::off)) {
+    if (UPstream::parRun() && returnReduce(askedFor_ != Mode::off, orOp<bool>())) {
         if (const auto refusal = switchOn(options, wrappers); !refusal.empty()) {
             warnOfTrees(refusal + foamscope::monitor::trees_stay_off);
         }
@@ -56,7 +57,7 @@ TreeCollectives::~TreeCollectives() {
 std::string TreeCollectives::switchOn(const foamscope::monitor::Options& options,
                                       const foamscope::intercept::Rebinder* wrappers) {
     const auto mode = static_cast<label>(askedFor_);
-    if (!returnReduceAnd(mode == returnReduce(mode, maxOp<label>()))) {
+    if (!returnReduce(mode == returnReduce(mode, maxOp<label>()), andOp<bool>())) {
         return "the ranks differ in the setting collectives";
     }
     const auto calls = callsReboundOnAllRanks(wrappers);

@@ -5,15 +5,15 @@ import re
 from pytest import approx
 
 import checks
-from harness.cases import MONITOR
+from harness.cases import IS_V1912, MONITOR
 from harness.programs import report, run
 
 PARTS = ["tracking", "transfer", "rest"]
 
 
-def origins_on_rank_0(case):
-    """The ranks that made the parcels which rank 0 wrote."""
-    file, = case.path.glob("processor0/*/lagrangian/sprayCloud/origProcId")
+def origins_on(case, rank):
+    """The ranks that made the parcels which this one wrote."""
+    file, = case.path.glob(f"processor{rank}/*/lagrangian/sprayCloud/origProcId")
     return set(re.findall(r"\d+", re.split("[({]", file.read_text().split("// * *")[1])[1]))
 
 
@@ -21,9 +21,10 @@ def test_a_spray_is_split_into_tracking_and_transfer_and_is_unchanged(short_case
     case = short_case("aachenBomb", 2)
     case.control("endTime 4e-5; writeInterval 4e-5; writeFormat ascii; writePrecision 17;")
     case.append("constant/chemistryProperties", "chemistry off;")
-    # The injector is on rank 1. This aims it across the cut.
+    # The injector is beside the cut. This aims it across.
+    injector, across = (0, "(1 -1 0)") if IS_V1912 else (1, "(-1 -1 0)")
     case.append("constant/sprayCloudProperties",
-                "subModels { injectionModels { model1 { direction (-1 -1 0); } } }")
+                "subModels { injectionModels { model1 { direction %s; } } }" % across)
     # In this one, each rank writes its own parcels to the same file, and the last one wins.
     case.add_functions("distribution1 { enabled false; }")
     before = checks.files_of(case)
@@ -32,7 +33,7 @@ def test_a_spray_is_split_into_tracking_and_transfer_and_is_unchanged(short_case
     case.add_functions(MONITOR.replace("}", "trace all; }"))
     case.solve()
     checks.assert_same_files(case, plain, before)
-    assert "1" in origins_on_rank_0(case)
+    assert str(injector) in origins_on(case, 1 - injector)
 
     found = report(case.path)
     checks.assert_time_adds_up(found)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import checks
-from harness.cases import MONITOR
+from harness.cases import IS_V1912, MONITOR, MPI_THREADS
 from harness.programs import built, report, run
 
 
@@ -51,7 +51,9 @@ def test_object_made_anew_mid_run_starts_a_second_capture(short_case, action):
     checks.edit_at_step(case, action, 4, [MONITOR],
                         [MONITOR.replace("}", "writeControl writeTime; }")])
     case.solve()
-    assert [report(folder)["run"]["steps"] for folder in case.captures.iterdir()] == [5, 5]
+    steps = [report(folder)["run"]["steps"] for folder in case.captures.iterdir()]
+    # v1912 makes the new object before it ends the old one, so the recording goes on.
+    assert steps == ([10] if IS_V1912 else [5, 5])
 
 
 @pytest.mark.parametrize("entries",
@@ -117,13 +119,13 @@ def test_under_foamscope_run_both_record(short_case):
     assert checks.calls_of(outer)["MPI_Isend"] > checks.calls_of(inner)["MPI_Isend"] > (0, 0)
 
 
-@pytest.mark.parametrize("buffer, interval", [("1e9", 1), ("8000", 10)])
+@pytest.mark.parametrize("buffer, interval", [(10**9, 1), (8000, 10)])
 def test_threaded_collated_writer(short_case, tmp_path, buffer, interval):
     """The small buffer holds one rank's part of U but not both, so the thread itself calls MPI.
     OpenFOAM sleeps for 5 s whenever the buffer is full, so that run writes only once."""
     case = short_case("cavity").decomposed(2, "-fileHandler", "collated")
     case.control(f"writeInterval {interval}; writeFormat binary;")
-    flags = ("-fileHandler", "collated", "-mpi-threads", "-opt-switch", "maxMasterFileBufferSize=0",
+    flags = ("-fileHandler", "collated", *MPI_THREADS, "-opt-switch", "maxMasterFileBufferSize=0",
              "-opt-switch", f"maxThreadFileBufferSize={buffer}")
     before = checks.files_of(case)
     plain = case.copy(tmp_path / "plain" / "case")
@@ -139,7 +141,7 @@ def test_threaded_collated_writer(short_case, tmp_path, buffer, interval):
     early = sum(file.stat().st_size for file in case.path.glob("processors2/0.0[12]*/[Up]"))
     assert found["ranks"][0]["written_bytes"] >= early
     sent_by_thread = checks.calls_of(found).get("MPI_Send", (0, 0))[1]
-    assert (early > 0, sent_by_thread > 200 * 24) == (buffer == "1e9", buffer == "8000")
+    assert (early > 0, sent_by_thread > 200 * 24) == (buffer > 8000, buffer == 8000)
 
 
 def test_post_processing_or_a_dry_run_records_nothing(short_case):
@@ -154,10 +156,11 @@ def test_post_processing_or_a_dry_run_records_nothing(short_case):
 
 def test_the_library_exports_nothing_that_could_shadow_the_solvers(tmp_path):
     def exports(name):
-        table = run(["nm", "-D", "--defined-only", built(f"lib/{name}")], tmp_path).stdout
+        table = run(["nm", "-D", "--defined-only", *built("lib").glob(name)], tmp_path).stdout
         return [line.split()[-1] for line in table.splitlines()]
 
     own = ["foamscope_enter_scope", "foamscope_leave_scope"]
-    assert exports("libfoamScope.so") == own
+    assert exports("libfoamScope.so") == []
+    assert exports("foamscope/*/libfoamScope.so") == own
     assert [name for name in exports("libfoamscope-preload.so") if name[:4] != "MPI_"] == [
         *own, "foamscope_trees"]

@@ -84,10 +84,11 @@ def test_summary_ends_the_log_and_agrees_with_the_report(short_case):
 def test_run_is_described(short_case):
     case = short_case("pitzDaily", 2)
     case.add_functions(MONITOR)
-    case.solve()
+    log = case.solve().stdout
     found = report(case.path, "--full")
     versions = found["run"]["versions"]
-    assert (found["run"]["program"], versions["openfoam"]) == ("simpleFoam", "v2412")
+    release = re.search(r"^Build .*OPENFOAM=(\d+)", log, re.M)[1]
+    assert (found["run"]["program"], versions["openfoam"]) == ("simpleFoam", f"v{release}")
     assert re.search(r"\d+\.\d+\.\d+", versions["mpi"])[0] in run(
         ["mpirun", "--version"], case.path).stdout
     assert found["run"]["decomposition"] == "hierarchical"

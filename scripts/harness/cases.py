@@ -26,7 +26,7 @@ def block_mesh(cells: str) -> str:
             " && blockMesh")
 
 
-RESTORE = "cp -r 0.orig 0"
+RESTORE = "if [ -d 0.orig ]; then cp -r 0.orig 0; fi"
 TUTORIALS = {
     "pitzDaily": Tutorial(
         "incompressible/simpleFoam/pitzDaily", "simpleFoam", "blockMesh",
@@ -75,6 +75,14 @@ TUTORIALS = {
         f"rm -rf 0 && {RESTORE}",
         "endTime 30; writeInterval 30;"),
 }
+
+# What is set up differently for v1912.
+IS_V1912 = os.environ.get("FOAM_API") == "1912"
+MPI_THREADS = [] if IS_V1912 else ["-mpi-threads"]
+if IS_V1912:
+    TUTORIALS["mixerVesselAMI2D"] = replace(
+        TUTORIALS["mixerVesselAMI2D"], path="incompressible/pimpleFoam/laminar/mixerVesselAMI2D",
+        meshing="bash ./makeMesh")
 
 
 @dataclass(frozen=True)

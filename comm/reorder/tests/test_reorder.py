@@ -265,5 +265,6 @@ def test_fortran(tmp_path):
 
 
 def test_scotch_stays_out_of_the_program():
-    for name in ("libfoamscope-preload.so", "libfoamScope.so"):
-        assert "scotch" not in run(["readelf", "-Wds", built(f"lib/{name}")], ROOT).stdout.lower()
+    for name in ("libfoamscope-preload.so", "foamscope/*/libfoamScope.so"):
+        (library,) = built("lib").glob(name)
+        assert "scotch" not in run(["readelf", "-Wds", library], ROOT).stdout.lower()

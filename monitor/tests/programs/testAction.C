@@ -33,8 +33,8 @@ public:
                 std::chrono::duration<double>(dict_.getOrDefault<scalar>("seconds", 0)));
             act(dict_.get<word>("action"));
         }
-        if (dict_.getOrDefault("meet", false)) {
-            UPstream::barrier(UPstream::worldComm);
+        if (dict_.getOrDefault("meet", false) && UPstream::parRun()) {
+            MPI_Barrier(MPI_COMM_WORLD);
         }
         return true;
     }
