@@ -24,6 +24,8 @@ void add_calibrate(CLI::App& app);
 void add_predict(CLI::App& app);
 void add_tune(CLI::App& app);
 void add_doctor(CLI::App& app);
+/// --generate, which prints the manual page or a completion, and ends the program as --help does.
+void add_generate(CLI::App& app);
 /// `after_dashes` are the arguments that follow "--", which the parser must not see.
 void add_map(CLI::App& app, const std::vector<std::string>& after_dashes);
 void add_run(CLI::App& app, const std::vector<std::string>& after_dashes);

@@ -29,6 +29,7 @@ int run(int argc, char** argv) {
     foamscope::cli::add_map(app, program);
     foamscope::cli::add_run(app, program);
     foamscope::cli::add_doctor(app);
+    foamscope::cli::add_generate(app);
     app.footer(
         "Example: add this to system/controlDict, run the solver, then \"foamscope report\".\n"
         "  functions { foamScope { type foamScope; libs (foamScope); } }");

@@ -7,6 +7,8 @@ function(foamscope_leave_out part missing)
     message(NOTICE "foamscope: ${missing} was not found; leaving out ${part}")
 endfunction()
 
+include(PrivateLibraries)
+
 # A conda OpenFOAM on PATH brings its own copies of these, built for another compiler.
 set(CMAKE_IGNORE_PREFIX_PATH $ENV{WM_PROJECT_DIR})
 find_package(PkgConfig REQUIRED)
@@ -30,8 +32,7 @@ unset(CMAKE_IGNORE_PREFIX_PATH)
 if(FOAMSCOPE_MONITOR)
     find_package(Threads REQUIRED)
     pkg_check_modules(hwloc IMPORTED_TARGET hwloc>=2.1)
-    # The MPI that is first on PATH is the one that OpenFOAM runs with.
-    find_program(MPI_C_COMPILER mpicc)
+    include(MatchMpi)
     find_package(MPI 3 COMPONENTS C)
     find_package(OpenFOAM)
     if(NOT MPI_C_FOUND)

@@ -35,10 +35,13 @@ function(foamscope_guest_library name exports)
     target_link_options(${name} PRIVATE
         "LINKER:--version-script=${script}" "LINKER:-z,now,-z,nodelete,--as-needed")
     set_property(TARGET ${name} APPEND PROPERTY LINK_DEPENDS ${script})
-    # OpenFOAM is loaded already, so MPI's is the only folder that it needs to know.
+    # OpenFOAM is loaded already, and its folder may hold other builds of what we link.
+    set(others ${zstd_LIBRARY_DIRS} ${hwloc_LIBRARY_DIRS} ${libdw_LIBRARY_DIRS})
+    list(REMOVE_ITEM others ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} ${private_library_folders})
     list(GET MPI_C_LIBRARIES 0 mpi_library)
     cmake_path(GET mpi_library PARENT_PATH mpi_folder)
-    set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${mpi_folder})
+    set_property(TARGET ${name} APPEND PROPERTY INSTALL_RPATH ${mpi_folder} ${others})
+    set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
     set(folders ${ARGN} lib)
     list(GET folders 0 folder)
     install(TARGETS ${name} LIBRARY DESTINATION ${folder})

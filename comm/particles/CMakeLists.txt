@@ -10,15 +10,10 @@ target_link_libraries(foamscope_particles INTERFACE
     $<BUILD_INTERFACE:foamscope_mpi> $<INSTALL_INTERFACE:MPI::MPI_CXX> ${CMAKE_DL_LIBS})
 set_target_properties(foamscope_particles PROPERTIES EXPORT_NAME particles)
 
-include(CMakePackageConfigHelpers)
-write_basic_package_version_file(foamscopeConfigVersion.cmake
-    COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
-install(DIRECTORY include/ ${scope_headers}/ DESTINATION include COMPONENT particles)
+install(DIRECTORY include/ DESTINATION include COMPONENT particles)
 install(TARGETS foamscope_particles EXPORT foamscopeTargets INCLUDES DESTINATION include)
 install(EXPORT foamscopeTargets
     NAMESPACE foamscope:: DESTINATION lib/cmake/foamscope COMPONENT particles)
-install(FILES foamscopeConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/foamscopeConfigVersion.cmake
-    DESTINATION lib/cmake/foamscope COMPONENT particles)
 
 if(FOAMSCOPE_TESTS)
     add_subdirectory(tests)

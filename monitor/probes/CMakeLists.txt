@@ -20,8 +20,6 @@ if(PAPI_INCLUDE_DIR AND PAPI_LIBRARY)
     target_compile_definitions(foamscope_probes PRIVATE FOAMSCOPE_PAPI_LIBRARY="${papi_file}")
 endif()
 
-install(DIRECTORY include/ DESTINATION include)
-
 if(FOAMSCOPE_TESTS AND libdw_FOUND AND papi_file)
     add_subdirectory(tests)
 endif()

@@ -18,7 +18,8 @@ packages_for() {
         echo libgtest-dev libgmock-dev librapidcheck-dev gfortran m4 time ccache otf2-tools \
             clang libclang-rt-dev python3-pytest python3-zstandard python3-xxhash util-linux mount \
             iproute2 cmark-gfm chromium chromium-driver python3-selenium python3-pyqt5 python3-pil \
-            scotch "$(packages_for paraview)" "$(packages_for kmod)"
+            scotch git dpkg-dev file man-db zsh "$(packages_for build)" \
+            "$(packages_for paraview)" "$(packages_for kmod)"
         ;;
     kmod) echo make gcc-12 libelf1 xz-utils zstd sparse qemu-system-x86 cpio kmod ;;
     # From version 21 on, clang-tidy leaves the system's headers out, and so takes a third of the time.

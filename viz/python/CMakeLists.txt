@@ -6,4 +6,4 @@ set_property(GLOBAL PROPERTY foamscope_python_modules ${modules})
 
 set(script ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/foamscope-pictures)
 configure_file(foamscope_pictures.py ${script} COPYONLY)
-install(PROGRAMS ${script} DESTINATION bin)
+install(PROGRAMS ${script} DESTINATION bin COMPONENT paraview_plugins)

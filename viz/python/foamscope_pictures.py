@@ -2,6 +2,7 @@
 """Renders the standard pictures of a capture, with ParaView and the FoamScope plugin."""
 
 import argparse
+import importlib.util
 import math
 import os
 import re
@@ -12,6 +13,10 @@ from typing import Any, NoReturn
 
 from paraview import simple
 from vtkmodules import vtkRenderingOpenGL2
+
+PLUGIN = Path(__file__).resolve().parents[1] / "lib/paraview/FoamScope/FoamScope.so"
+if importlib.util.find_spec("foamscope_layout") is None and PLUGIN.exists():
+    simple.LoadPlugin(str(PLUGIN), remote=False, ns=vars(simple))
 
 try:
     import foamscope_layout
