@@ -6,6 +6,27 @@
 #include "cli/doctor/trials.h"
 
 namespace foamscope::doctor {
+namespace {
+
+Outcome without_function_object(Trials& trials, Facts& facts) {
+    const std::string found =
+        "There is no function object for this OpenFOAM: that needs openfoam.com's, with its "
+        "headers. ";
+    const auto& trial = trials.solve_under_run();
+    facts["steps"] = trial.recorded_steps();
+    if (trial.succeeded() && trial.recorded_steps() == tiny_steps) {
+        return {Status::note, found + "\"foamscope run\" recorded its steps.",
+                Mend{"Leave the case as it is, and start your solver like this",
+                     {"mpirun -n 4 foamscope run -- simpleFoam -parallel"}}};
+    }
+    return {Status::problem,
+            fmt::format("{}Nor does \"foamscope run\" record its steps: {}", found,
+                        trial.succeeded() ? trial.warning().value_or("it found none.")
+                                          : trial.failure() + "."),
+            rebuild("If \"mpi\" has a problem too, keep this OpenFOAM sourced")};
+}
+
+}  // namespace
 
 Outcome check_monitor(Trials& trials, Facts& facts) {
     const auto ours = installation_folder() / function_object_file;
@@ -14,11 +35,7 @@ Outcome check_monitor(Trials& trials, Facts& facts) {
         return left_out_for_want_of_mpi();
     }
     if (!was_built(function_object_file) || trials.solve("").says("openfoam.org")) {
-        return {Status::note,
-                "There is no function object for this OpenFOAM: it needs openfoam.com's, and its "
-                "headers when foamscope is built.",
-                Mend{"Record with no change to the case",
-                     {"mpirun -n 4 foamscope run -- simpleFoam -parallel"}}};
+        return without_function_object(trials, facts);
     }
     const auto& trial = trials.solve(monitor_entry);
     const auto loaded = trial.library(name);

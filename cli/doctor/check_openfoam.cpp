@@ -29,7 +29,9 @@ std::string described(const Trial& trial, Facts& facts) {
     const char* fork = trial.says("openfoam.org") || trial.says("OpenFOAM.org") ? "openfoam.org"
                        : trial.says("foam-extend")                              ? "foam-extend"
                                                                                 : "openfoam.com";
-    auto version = trial.after("Version:").value_or("");
+    // Debian's build leaves the banner's own version empty.
+    const auto api = trial.after("OPENFOAM=");
+    auto version = api ? "v" + *api : trial.after("Version:").value_or("");
     version.erase(std::min(version.find_first_of(" |"), version.size()));
     facts["fork"] = fork;
     facts["version"] = version;

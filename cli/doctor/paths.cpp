@@ -6,13 +6,11 @@
 #include <sstream>
 
 #include "mapping/launchers/shell.h"
+#include "monitor/preload/environment.h"
 
 namespace foamscope::doctor {
 
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value == nullptr ? "" : value;
-}
+std::string variable(const char* name) { return preload::variable(name, ""); }
 
 std::vector<fs::path> folders_in(const char* name) {
     std::vector<fs::path> folders;

@@ -10,6 +10,7 @@
 #include "cli/doctor/build.h"
 #include "cli/doctor/launching.h"
 #include "cli/doctor/tiny_case.h"
+#include "monitor/preload/environment.h"
 
 namespace foamscope::doctor {
 namespace {
@@ -38,10 +39,8 @@ std::string first_paragraph(std::string_view output) {
 }
 
 fs::path scratch_stem(const std::string& given) {
-    const auto place = !given.empty()               ? given
-                       : variable("TMPDIR").empty() ? "/tmp"
-                                                    : variable("TMPDIR");
-    return fs::absolute(place) / "foamscope-doctor";
+    return fs::absolute(given.empty() ? preload::variable("TMPDIR", "/tmp") : given) /
+           "foamscope-doctor";
 }
 
 // The dynamic linker's own record holds through wrapper scripts, RPATH, LD_PRELOAD and dlopen.
@@ -125,6 +124,12 @@ Trials::Trials(const Options& options)
     }
 }
 
+// Removal stops at a file that another process has just removed. The workspace then tries again.
+Trials::~Trials() {
+    std::error_code ignored;
+    fs::remove_all(folder(), ignored);
+}
+
 const Trial& Trials::once(const Words& key, const std::function<Trial(const fs::path&)>& make) {
     if (!done_.contains(key)) {
         const auto place = folder() / ("trial" + std::to_string(++folders_));
@@ -166,6 +171,14 @@ const Trial& Trials::solve(const std::string& functions) {
     return once({"(serial)", functions}, [&](const fs::path& place) {
         write_tiny_case(place, functions, false);
         return with_traces(run_in(place, traced_solver(place)), place);
+    });
+}
+
+const Trial& Trials::solve_under_run() {
+    const Words words{fs::read_symlink("/proc/self/exe"), "run", "--", tiny_solver};
+    return once(words, [&](const fs::path& place) {
+        write_tiny_case(place, "", false);
+        return with_traces(run_in(place, words), place);
     });
 }
 

@@ -44,6 +44,7 @@ class Trials {
 public:
     /// Throws std::runtime_error for a bad launcher or scratch folder.
     explicit Trials(const Options& options);
+    ~Trials();
 
     [[nodiscard]] const Options& options() const { return options_; }
     [[nodiscard]] const fs::path& folder() const { return scratch_.path(); }
@@ -58,6 +59,8 @@ public:
 
     /// The tiny case. The solver must be on PATH.
     const Trial& solve(const std::string& functions);
+    /// The same with no function object, under `foamscope run`.
+    const Trial& solve_under_run();
     /// The same on two ranks, with the monitor if that works in serial.
     const Trial& solve_in_parallel();
     /// foamscope-probe on two ranks, under `foamscope run` with these flags.

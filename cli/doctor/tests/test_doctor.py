@@ -34,7 +34,7 @@ def test_the_real_stack_is_healthy_and_described_as_it_is(shell):
     absent = {"transport": not has_transport, "plugin": not PLUGIN.exists(), "counters": not counts}
     assert {name: check["status"] for name, check in checks.items()} == {
         name: "note" if absent.get(name) else "ok" for name in checks}
-    assert facts["openfoam"]["version"].lstrip("v") == os.environ["FOAM_API"]
+    assert facts["openfoam"]["version"] == "v" + os.environ["FOAM_API"]
     assert facts["openfoam"]["label_bits"] == int(os.environ["WM_LABEL_SIZE"])
     assert facts["monitor"]["library"] == str(built("lib/libfoamScope.so"))
     assert facts["parallel"] == {"ranks": 2, "steps": 3}
@@ -105,6 +105,24 @@ def test_the_library_and_its_dictionary_are_off_their_paths(shell):
 def test_a_damaged_library_is_told_from_a_lost_one(shell, copied):
     (copied / "lib/libfoamScope.so").write_text("cut")
     assert "file too short" in shell.check("monitor", "problem")["found"]
+
+
+def test_the_loaders_warning_is_shown(shell, copied):
+    build, = (copied / "lib/foamscope").iterdir()
+    build.rename(build.with_name("v2306-SPInt64-mpich"))
+    refused = shell.check("monitor", "problem")
+    assert "built for v2306-SPInt64-mpich" in refused["facts"]["warning"]
+    assert refused["facts"]["warning"] in refused["found"]
+
+
+def test_the_other_fork_is_recorded_by_run(shell):
+    """Only the banner is openfoam.org's."""
+    shell.script("bin/laplacianFoam",
+                 f"echo Website: https://openfoam.org; exec {shutil.which('laplacianFoam')}")
+    shell.type("PATH=~/bin:$PATH")
+    checks = shell.doctor("monitor")
+    assert checks["openfoam"]["facts"]["fork"] == "openfoam.org"
+    assert (checks["monitor"]["status"], checks["monitor"]["facts"]["steps"]) == ("note", 3)
 
 
 @beside_mpich
@@ -206,6 +224,21 @@ def test_a_container_that_forbids_cross_memory_attach(shell):
     forbidden = shell.check("transport", "note", behind=f"{FORBID} process_vm_readv")
     assert "attach is forbidden" in forbidden["found"] and forbidden["facts"]["engines"] == []
     assert re.search("seccomp|Yama", forbidden["mend"]["advice"])
+
+
+@pytest.mark.open_mpi
+def test_a_device_that_may_not_be_opened(shell):
+    """A plain file stands in for the module's device, in a /dev of our own."""
+    shell.forget_openfoam()
+    shell.type("export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+    behind = shell.script("with-device", """exec unshare --map-root-user --mount sh -ec '
+        mkdir dev dev/shm; touch dev/foamscope; chmod 0 dev/foamscope
+        for name in null zero urandom; do touch dev/$name; mount --bind /dev/$name dev/$name; done
+        mount --rbind dev /dev
+        exec setpriv --bounding-set -dac_override,-dac_read_search "$@"' sh "$@" """)
+    closed = shell.check("transport", "note", behind=behind)
+    assert "/dev/foamscope: Permission denied" in closed["found"]
+    assert closed["mend"]["commands"] == ["sudo chmod 666 /dev/foamscope"]
 
 
 @pytest.mark.parametrize("level, advice", [(2, "PERFMON"), (3, "perf_event_paranoid=2")])
