@@ -47,8 +47,7 @@ inline Mend rebuild(const std::string& first) {
 }
 
 inline Outcome left_out_for_want_of_mpi() {
-    return {Status::note, "Left out: this foamscope was built without MPI, to read captures.",
-            rebuild("To record runs, load your OpenFOAM and its MPI")};
+    return {Status::note, "Left out: this foamscope was built without MPI."};
 }
 
 }  // namespace foamscope::doctor

@@ -86,6 +86,10 @@ Outcome check_installation(Trials& trials, Facts& facts) {
                                : " But foamscope is not on PATH."),
                 Mend{"Put this one first", {put_first("PATH", root / "bin")}}};
     }
+    if (!was_built(probe_file)) {
+        return {Status::note, found + " It reads captures, and records none.",
+                rebuild("To record runs, source your OpenFOAM")};
+    }
     return {Status::ok, found};
 }
 

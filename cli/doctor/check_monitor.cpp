@@ -64,7 +64,7 @@ Outcome check_monitor(Trials& trials, Facts& facts) {
         return {Status::ok, fmt::format("{} loads {}, which recorded its {} steps.", tiny_solver,
                                         name, tiny_steps)};
     }
-    if (const auto warning = trial.warning(); warning && !trial.capture) {
+    if (const auto warning = trial.warning()) {
         facts["warning"] = *warning;
         return {Status::problem, "The function object warns: " + *warning, rebuilt};
     }

@@ -1,6 +1,8 @@
 // OpenFOAM's Pstream, foamscope and the launcher must all belong to one MPI.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/doctor/build.h"
 #include "cli/doctor/launching.h"
 #include "cli/doctor/mpi_name.h"
@@ -21,14 +23,20 @@ std::optional<Pstream> pstream_in(const Trial& trial) {
     if (!trial.succeeded() || !file) {
         return std::nullopt;
     }
-    Pstream pstream{*file, {}};
+    // A preloaded one stands in front of the dummy, which is loaded all the same.
+    const auto real = std::ranges::find_if(trial.libraries, [&](const fs::path& path) {
+        return path.filename() == file->filename() && path.parent_path().filename() != "dummy";
+    });
+    if (real == trial.libraries.end()) {
+        return Pstream{*file, {}};
+    }
     // Last, any vendor's name: bindings and components begin so too.
     for (const char* name : {"libmpi.so", "libmpich.so", "libmpi"}) {
-        if (!pstream.mpi_file && file->parent_path().filename() != "dummy") {
-            pstream.mpi_file = trial.library(name);
+        if (const auto mpi_file = trial.library(name)) {
+            return Pstream{*real, mpi_file};
         }
     }
-    return pstream;
+    return Pstream{*real, {}};
 }
 
 std::optional<Pstream> find_pstream(Trials& trials) {
@@ -124,65 +132,71 @@ Mend find_launcher_of(Trials& trials, const MpiName& mpi, const std::optional<Ps
     return {"Load the module of " + mpi.text() + ", or put its bin first on PATH"};
 }
 
-}  // namespace
+// With a blank after it.
+std::string sentence_on(const std::string& who, const std::optional<MpiName>& mpi, Facts& fact) {
+    fact = mpi ? Facts(mpi->text()) : Facts();
+    return fmt::format("{} {}. ", who, mpi ? mpi->text() : "an MPI that was not recognised");
+}
 
-Outcome check_mpi(Trials& trials, Facts& facts) {
-    std::string found;
-    const auto tell = [&](const char* key, const std::string& who, std::optional<MpiName> mpi) {
-        found += fmt::format("{}{} {}.", found.empty() ? "" : " ", who,
-                             mpi ? mpi->text() : "an MPI that was not recognised");
-        facts[key] = mpi ? Facts(mpi->text()) : Facts();
-        return mpi;
-    };
-    const auto pstream = find_pstream(trials);
-    if (!pstream && !was_built(probe_file)) {
-        return left_out_for_want_of_mpi();
-    }
-    std::optional<MpiName> wanted;
-    if (pstream) {
-        facts["pstream"] = pstream->file.string();
-        if (!pstream->mpi_file) {
-            return dummy_pstream(trials, pstream->file);
-        }
-        wanted = tell("pstream_mpi",
-                      pstream->is_from_launcher ? "Only under this launcher, OpenFOAM links"
-                                                : "OpenFOAM links",
-                      mpi_of_library(trials, *pstream->mpi_file));
-    }
-    if (was_built(probe_file)) {
-        const auto& trial = trials.probe({"name"});
-        if (!trial.succeeded()) {
-            return {Status::problem, "foamscope's MPI cannot be loaded: " + trial.failure() + ".",
-                    rebuild("Load the MPI that foamscope was built with. Or keep this one")};
-        }
-        const auto ours =
-            tell("foamscope_mpi", "foamscope was built for", mpi_named_in(trial.ended.output));
-        if (wanted && ours && !ours->is_kin_of(*wanted)) {
-            return {Status::problem, found, rebuild("Keep this OpenFOAM sourced")};
-        }
-        wanted = wanted ? wanted : ours;
-    }
+Outcome check_launcher(Trials& trials, Facts& facts, std::string found,
+                       const std::optional<MpiName>& wanted,
+                       const std::optional<Pstream>& pstream) {
     if (trials.launcher().empty()) {
         if (program_named("srun")) {
-            return {Status::note, found + " The only launcher is srun, and this is not a job.",
+            return {Status::note, found + "The only launcher is srun, and this is not a job.",
                     Mend{"Let it queue for two tasks",
                          {R"(foamscope doctor --launcher srun --timeout 10m --scratch "$HOME")"}}};
         }
-        return {Status::problem, found + " There is no mpirun, mpiexec or srun on PATH.",
+        return {Status::problem, found + "There is no mpirun, mpiexec or srun on PATH.",
                 find_launcher_of(trials, wanted.value_or(MpiName{"your MPI", ""}), pstream)};
     }
     const auto program = program_named(trials.launcher().front()).value();
     facts["launcher"] = program.string();
     const auto launchers = mpi_of_launcher(trials, program);
     if (!launchers) {
-        return {Status::ok, fmt::format("{} The launcher is {}.", found, program.string())};
+        return {Status::ok, found + "The launcher is " + program.string() + "."};
     }
-    tell("launcher_mpi", program.string() + " belongs to", launchers);
+    found += sentence_on(program.string() + " belongs to", launchers, facts["launcher_mpi"]);
     if (wanted && !launchers->is_kin_of(*wanted)) {
-        return {Status::problem, found + " Each rank would start alone.",
+        return {Status::problem, found + "Each rank would start alone.",
                 find_launcher_of(trials, *wanted, pstream)};
     }
+    found.pop_back();
     return {Status::ok, found};
+}
+
+}  // namespace
+
+Outcome check_mpi(Trials& trials, Facts& facts) {
+    const auto pstream = find_pstream(trials);
+    std::string found;
+    std::optional<MpiName> solvers;
+    if (pstream) {
+        facts["pstream"] = pstream->file.string();
+        if (!pstream->mpi_file) {
+            return dummy_pstream(trials, pstream->file);
+        }
+        solvers = mpi_of_library(trials, *pstream->mpi_file);
+        found = sentence_on(pstream->is_from_launcher ? "Only under this launcher, OpenFOAM links"
+                                                      : "OpenFOAM links",
+                            solvers, facts["pstream_mpi"]);
+    }
+    if (!was_built(probe_file)) {
+        return pstream ? check_launcher(trials, facts, found, solvers, pstream)
+                       : left_out_for_want_of_mpi();
+    }
+    const auto& trial = trials.probe({"name"});
+    if (!trial.succeeded()) {
+        return {Status::problem, "foamscope's MPI cannot be loaded: " + trial.failure() + ".",
+                rebuild("Load the MPI that foamscope was built with. Or keep this one")};
+    }
+    const auto ours = mpi_named_in(trial.ended.output);
+    found += sentence_on("foamscope was built for", ours, facts["foamscope_mpi"]);
+    if (solvers && ours && !ours->is_kin_of(*solvers)) {
+        return {Status::problem, found + "Parallel runs would go unrecorded.",
+                rebuild("Keep this OpenFOAM sourced")};
+    }
+    return check_launcher(trials, facts, found, solvers ? solvers : ours, pstream);
 }
 
 }  // namespace foamscope::doctor

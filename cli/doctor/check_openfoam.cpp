@@ -37,7 +37,7 @@ std::string described(const Trial& trial, Facts& facts) {
     facts["version"] = version;
     auto text = fmt::format("{}'s {}", fork, version);
     for (const std::string kind : {"label", "scalar"}) {
-        if (const int bits = std::atoi(trial.after(kind + "=").value_or("").c_str()); bits > 0) {
+        if (const auto bits = trial.number_after(kind + "="); bits > 0) {
             facts[kind + "_bits"] = bits;
             text += fmt::format(", {}-bit {}s", bits, kind);
         }

@@ -14,7 +14,7 @@ Outcome check_parallel(Trials& trials, Facts& facts) {
     if (!trial.succeeded() || !trial.says("Solving for T")) {
         return failed_launch(trials, trial, "parallel");
     }
-    facts["ranks"] = std::atoi(trial.after("nProcs :").value_or("").c_str());
+    facts["ranks"] = trial.number_after("nProcs :");
     const auto ran = fmt::format("{} runs {}", tune::command_line(trials.launcher()), tiny_solver);
     if (!was_built(function_object_file) || !trials.solve(monitor_entry).capture) {
         return {Status::ok, ran + ", without the function object."};
@@ -24,7 +24,7 @@ Outcome check_parallel(Trials& trials, Facts& facts) {
         return {Status::ok, ran + ", and both ranks were recorded."};
     }
     const auto found = ran + ", but not both ranks were recorded.";
-    if (const auto warning = trial.warning(); warning && !trial.capture) {
+    if (const auto warning = trial.warning()) {
         return {Status::problem, found + " The function object warns: " + *warning,
                 rebuild("Keep this OpenFOAM sourced")};
     }

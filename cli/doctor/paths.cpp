@@ -25,7 +25,7 @@ std::optional<fs::path> program_named(const std::string& name,
                                       const std::vector<fs::path>& folders) {
     for (const auto& folder : name.find('/') == name.npos ? folders : std::vector<fs::path>{"."}) {
         std::error_code ignored;
-        const auto path = fs::absolute(folder / name, ignored);
+        auto path = fs::absolute(folder / name, ignored);
         if (fs::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0) {
             return path;
         }

@@ -81,6 +81,10 @@ std::optional<std::string> Trial::after(std::string_view text) const {
     return std::string(without_blanks(rest.substr(0, rest.find('\n'))));
 }
 
+long Trial::number_after(std::string_view text) const {
+    return std::strtol(after(text).value_or("").c_str(), nullptr, 10);
+}
+
 std::optional<std::string> Trial::line_below(std::string_view text) const {
     const auto at = std::min(ended.output.find(text), ended.output.size());
     const auto lines = analysis::lines_of(std::string_view(ended.output).substr(at));
@@ -105,7 +109,7 @@ std::optional<fs::path> Trial::library(std::string_view name) const {
 }
 
 std::optional<std::string> Trial::warning() const {
-    for (const char* mark : {"foamscope: warning: ", "foamScope: "}) {
+    for (const char* mark : {"foamscope: warning: ", "Warning : foamScope: "}) {
         if (auto text = after(mark)) {
             return text;
         }

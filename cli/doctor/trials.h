@@ -28,6 +28,8 @@ struct Trial {
     [[nodiscard]] bool says(std::string_view text) const;
     /// The rest of the first line that has `text`, without blanks at its ends.
     [[nodiscard]] std::optional<std::string> after(std::string_view text) const;
+    /// 0 if there is none.
+    [[nodiscard]] long number_after(std::string_view text) const;
     [[nodiscard]] std::optional<std::string> line_below(std::string_view text) const;
     /// Why it did not succeed, in a line without a full stop.
     [[nodiscard]] std::string failure() const;

@@ -69,6 +69,13 @@ def test_a_lost_file_is_named(shell, copied):
     assert lost["facts"]["missing"] == ["libexec/foamscope-mapper"]
 
 
+def test_a_library_that_the_linker_does_not_find(shell, copied):
+    program = copied / "libexec/foamscope-calibrate"
+    program.write_bytes(program.read_bytes().replace(b"libhwloc.so", b"libelsew.so"))
+    missing, = shell.check("installation", "problem")["facts"]["missing"]
+    assert missing.startswith("libelsew.so")
+
+
 def test_another_foamscope_first_on_path(shell, copied):
     shell.program = str(built("bin/foamscope"))
     shell.paste(shell.check("installation", "note"))
@@ -148,6 +155,10 @@ def test_condas_dummy_pstream_and_then_its_other_mpi(shell):
     shell.type(f"PATH={prefix}/bin:$PATH")
     dummy = shell.check("mpi", "problem", "--no-launch")
     assert dummy["facts"]["pstream"] == str(prefix / "lib/dummy/libPstream.so")
+    real = f"{prefix}/lib/mpich-3.3/libPstream.so:{prefix}/lib/libOpenFOAM.so"
+    preloading = shell.script("preloading", f'exec {FOAM}/bin/mpiexec -genv LD_PRELOAD {real} "$@"')
+    bridged = shell.check("mpi", "problem", f"--launcher {preloading}")
+    assert bridged["found"].startswith("Only under this launcher, OpenFOAM links MPICH")
     shell.paste(dummy)
     mixed = shell.check("mpi", "problem", "--no-launch")
     assert mixed["facts"]["pstream_mpi"].startswith("MPICH")
