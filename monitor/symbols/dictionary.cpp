@@ -68,9 +68,9 @@ private:
 
     // From the innermost dictionary outwards: by name, and then by the last pattern that fits.
     const Setting* look_up(const std::string& name) {
-        for (auto scope = open_.rbegin(); scope != open_.rend(); ++scope) {
-            const auto& entries = (*scope)->entries;
-            if (const auto* found = (*scope)->find(name)) {
+        for (auto depth = open_.size(); depth-- > 0;) {
+            const auto& entries = open_[depth]->entries;
+            if (const auto* found = open_[depth]->find(name)) {
                 return found;
             }
             const auto found =

@@ -94,8 +94,9 @@ TEST_F(Settings, WithoutEndAreRefused) {
     std::string nesting;
     for (int level = 0; level < 60; ++level) {
         const auto macro = " { $a" + std::to_string(level) + "; }";
-        doubling += " a" + std::to_string(level + 1) + " { l" + macro + " r" + macro + " }";
-        nesting = "a {" + nesting + "}";
+        doubling += " a" + std::to_string(level + 1) + " { l";
+        doubling.append(macro).append(" r").append(macro).append(" }");
+        nesting.insert(0, "a {").append("}");
     }
     for (const auto& text : {doubling, nesting, std::string("#include \"fvSolution\"")}) {
         write("system/fvSolution", "PISO { a b; } " + text);
@@ -105,7 +106,7 @@ TEST_F(Settings, WithoutEndAreRefused) {
 
 TEST_F(Settings, FromDamagedTextStillFitABlock) {
     constexpr std::string_view marks = "{}();$#\"/* \n";
-    std::mt19937 random(9);
+    std::mt19937 random(9);  // NOLINT(bugprone-random-generator-seed): it is to repeat.
     write("system/smooth", "solver smoothSolver;");
     std::size_t read = 0;
     for (int round = 0; round < 200; ++round) {
