@@ -17,7 +17,7 @@ add_library(foamscope-preload SHARED
 target_link_libraries(foamscope-preload
     PRIVATE foamscope_calibration foamscope_monitor foamscope_mpi foamscope_reorder
         foamscope_symbols foamscope_tree_switch)
-add_dependencies(foamscope-preload foamscope-mapper)
+add_dependencies(foamscope-preload foamscope-case-files foamscope-mapper)
 foamscope_guest_library(foamscope-preload preload/exports.map)
 
 if(OpenFOAM_FOUND)

@@ -92,7 +92,9 @@ void add_mesh(Setup& setup, const Run& run) {
     }
     put(setup, Topic::mesh, "cells", count(run.overview.cells));
     put(setup, Topic::mesh, "cells of the largest rank", count(most));
-    put(setup, Topic::mesh, "faces between ranks", count(faces / 2));
+    if (faces > 0 || run.profile.rank_count == 1) {  // foamscope run does not count them.
+        put(setup, Topic::mesh, "faces between ranks", count(faces / 2));
+    }
 }
 
 void add_entries(Setup& setup, const std::string& dictionary, const format::Entries& section,

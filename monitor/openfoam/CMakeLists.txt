@@ -3,7 +3,7 @@ install(DIRECTORY etc DESTINATION .)
 
 set(sources
     caseFacts.C caseSettings.C foamScope.C scopeHooks.C Session.C solverHooks.C subdomains.C
-    cloudHooks.C treeCollectives.C triggerNames.C versions.C)
+    cloudHooks.C treeCollectives.C versions.C)
 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
@@ -33,7 +33,8 @@ if(NOT build MATCHES "^v(1912|2412)-DPInt32-")
 endif()
 
 add_library(foamScope MODULE ${sources})
-target_link_libraries(foamScope PRIVATE foamscope_monitor foamscope_tree_switch OpenFOAM::OpenFOAM)
+target_link_libraries(foamScope
+    PRIVATE foamscope_monitor foamscope_scope_names foamscope_tree_switch OpenFOAM::OpenFOAM)
 target_compile_definitions(foamScope PRIVATE FOAMSCOPE_BUILD="${build}")
 set_target_properties(foamScope PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/foamscope/${build})

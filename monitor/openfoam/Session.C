@@ -15,8 +15,8 @@
 #include "monitor/openfoam/scopeHooks.H"
 #include "monitor/openfoam/solverHooks.H"
 #include "monitor/openfoam/subdomains.H"
-#include "monitor/openfoam/triggerNames.H"
 #include "monitor/openfoam/versions.H"
+#include "monitor/symbols/names.h"
 
 namespace Foam::foamScopeMonitor {
 
@@ -24,6 +24,9 @@ namespace format = foamscope::format;
 namespace intercept = foamscope::intercept;
 
 namespace {
+
+constexpr std::string_view executeTriggerName = "functionObjects.execute()";
+constexpr std::string_view endTriggerName = "functionObjects.end()";
 
 Session* recording = nullptr;
 
@@ -221,7 +224,7 @@ void Session::triggerEntered(const void* trigger, std::string_view name) {
     } else if (name == endTriggerName && allRanksSeeTriggers_) {
         endTrigger_ = trigger;
     }
-    if (const auto scope = scopeOfTrigger(name)) {
+    if (const auto scope = foamscope::symbols::scope_of_trigger(name)) {
         monitor_.enter(trigger, scope->kind, scope->name);
     }
 }

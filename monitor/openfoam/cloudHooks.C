@@ -34,8 +34,8 @@
 #include "monitor/openfoam/Session.H"
 #include "monitor/openfoam/previous.H"
 #include "monitor/openfoam/regions.H"
-#include "monitor/openfoam/triggerNames.H"
 #include "monitor/openfoam/versions.H"
+#include "monitor/symbols/names.h"
 
 namespace Foam::foamScopeMonitor {
 
@@ -89,7 +89,7 @@ void beginIfMove(const void* buffers, const void* caller) {
             if (movesParcels(*session, caller)) {
                 movingBuffers = buffers;
                 // Only kinematic clouds have a trigger that has opened this scope already.
-                monitor.enter(&cloudToken, ScopeKind::cloud, cloudScopeName);
+                monitor.enter(&cloudToken, ScopeKind::cloud, foamscope::symbols::cloud_scope);
             }
         });
     }

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <new>
 #include <utility>
 
 #include "monitor/openfoam/Session.H"
 #include "monitor/openfoam/previous.H"
-#include "monitor/openfoam/triggerNames.H"
 #include "monitor/openfoam/versions.H"
+#include "monitor/symbols/names.h"
 #include "profilingTrigger.H"
 
 namespace Foam::foamScopeMonitor {
@@ -76,14 +75,14 @@ template <class... Options>
 bool writeTime(const Time* time, Options... options) {
     std::optional<OpenScope> scope;
     if (time->writeTime()) {
-        scope.emplace(ScopeKind::write, writeScopeName);
+        scope.emplace(ScopeKind::write, foamscope::symbols::write_scope);
     }
     return previous<writeTime<Options...>>(time, options...);
 }
 
 template <class... Options>
 bool writeObject(const regIOobject* object, Options... options) {
-    const OpenScope scope(ScopeKind::write, writeScopeName);
+    const OpenScope scope(ScopeKind::write, foamscope::symbols::write_scope);
     return previous<writeObject<Options...>>(object, options...);
 }
 
@@ -106,7 +105,7 @@ void* openLibrary(const fileName& name, Option option) {
 // Each class's update() has its own original, and so needs its own function.
 template <std::size_t instance>
 bool updateMesh(void* mesh) {
-    const OpenScope scope(ScopeKind::mesh_update, meshUpdateScopeName);
+    const OpenScope scope(ScopeKind::mesh_update, foamscope::symbols::mesh_update_scope);
     return previous<updateMesh<instance>>(mesh);
 }
 
@@ -115,21 +114,6 @@ constexpr std::size_t maxMeshClasses = 48;
 template <std::size_t... instances>
 constexpr auto meshHookMakers(std::index_sequence<instances...> /*all*/) {
     return std::array{&hookFor<updateMesh<instances>>...};
-}
-
-// Matches the mangled name of Foam::<anything>FvMesh<anything>::update().
-bool isMeshUpdate(const char* symbol) {
-    constexpr std::string_view lead = "_ZN4Foam";
-    if (std::strncmp(symbol, lead.data(), lead.size()) != 0) {
-        return false;
-    }
-    const char* name = symbol + lead.size();
-    std::size_t length = 0;
-    for (; *name >= '0' && *name <= '9'; ++name) {
-        length = length * 10 + static_cast<std::size_t>(*name - '0');
-    }
-    return strnlen(name, length) == length && std::strcmp(name + length, "6updateEv") == 0 &&
-           std::string_view(name, length).find("FvMesh") != std::string_view::npos;
 }
 
 }  // namespace
@@ -149,7 +133,7 @@ std::vector<Hook> scopeHooks() {
 }
 
 std::optional<Hook> meshUpdateHook(const char* symbol) {
-    if (!isMeshUpdate(symbol)) {
+    if (!foamscope::symbols::is_mesh_update(symbol)) {
         return std::nullopt;
     }
     // A class keeps its instance from one session to the next.

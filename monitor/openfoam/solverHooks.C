@@ -214,7 +214,8 @@ autoPtr<CoupledSolver<Type>> newCoupledSolver(const word& field,
 
 void solveCoarsestLevel(const void* gamg, solveScalarField& correction,
                         const solveScalarField& source) {
-    const OpenScope scope(foamscope::format::ScopeKind::coarsest_level, "coarsest level");
+    const OpenScope scope(foamscope::format::ScopeKind::coarsest_level,
+                          foamscope::symbols::coarsest_level_scope);
     previous<solveCoarsestLevel>(gamg, correction, source);
 }
 

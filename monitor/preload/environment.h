@@ -23,6 +23,7 @@ inline constexpr const char* transport_flag = "--transport";
 
 /// From the folder that holds `lib`.
 inline constexpr const char* components_folder = "lib/foamscope-openmpi";
+inline constexpr const char* case_files_path = "lib/libfoamscope-case-files.so";
 inline constexpr const char* mapper_path = "libexec/foamscope-mapper";
 
 inline std::string variable(const char* name, const char* fallback) {

@@ -1,18 +1,18 @@
 #include "monitor/preload/run_facts.h"
 
+#include <dlfcn.h>
+
 #include <cerrno>
 #include <fstream>
 
 #include "comm/intercept/mpi_hooks.h"
 #include "monitor/preload/environment.h"
+#include "monitor/preload/loading.h"
 #include "monitor/symbols/case_files.h"
 #include "monitor/symbols/watch.h"
 
 namespace foamscope::preload {
 namespace {
-
-// OpenFOAM sets this when it has read its arguments.
-std::string case_folder() { return variable("FOAM_CASE", "."); }
 
 bool names_another_decomposition() {
     std::ifstream arguments("/proc/self/cmdline");
@@ -22,6 +22,24 @@ bool names_another_decomposition() {
         }
     }
     return false;
+}
+
+format::Facts read_case(RunKind& run) {
+    void* library = dlopen((installation_folder() / case_files_path).c_str(), RTLD_NOW);
+    void* reader = library == nullptr ? nullptr : dlsym(library, "foamscope_read_case");
+    if (reader == nullptr) {
+        symbols::note_missing(
+            "the case's settings were not read: libfoamscope-case-files.so cannot be loaded");
+        return {};
+    }
+    format::Facts settings;
+    // OpenFOAM sets the variable when it has read its arguments.
+    reinterpret_cast<decltype(&foamscope_read_case)>(reader)(
+        variable("FOAM_CASE", ".").c_str(), run.ranks, settings, run.decomposition);
+    if (run.ranks == 1 || names_another_decomposition()) {
+        run.decomposition.clear();
+    }
+    return settings;
 }
 
 }  // namespace
@@ -36,14 +54,12 @@ format::Section section_of(const RunKind& run) {
     if (symbols::is_watching()) {
         entries.merge(symbols::describe_openfoam());
     }
-    if (run.has_steps && run.ranks > 1 && !names_another_decomposition()) {
-        entries.merge(symbols::decomposition_of_case(case_folder(), run.ranks));
-    }
+    entries.insert(run.decomposition.begin(), run.decomposition.end());
     return {"run", entries};
 }
 
-format::Facts first_facts_of(const RunKind& run) noexcept try {
-    auto facts = run.has_steps ? symbols::settings_of_case(case_folder()) : format::Facts();
+format::Facts first_facts_of(RunKind& run) noexcept try {
+    auto facts = run.has_steps ? read_case(run) : format::Facts();
     facts.insert(facts.begin(), section_of(run));
     return facts;
 } catch (const std::exception&) {

@@ -158,3 +158,9 @@ format::Entries decomposition_of_case(const fs::path& folder, int ranks) {
 }
 
 }  // namespace foamscope::symbols
+
+void foamscope_read_case(const char* folder, int ranks, foamscope::format::Facts& settings,
+                         foamscope::format::Entries& decomposition) {
+    settings = foamscope::symbols::settings_of_case(folder);
+    decomposition = foamscope::symbols::decomposition_of_case(folder, ranks);
+}

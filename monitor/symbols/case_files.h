@@ -14,3 +14,9 @@ format::Facts settings_of_case(const std::filesystem::path& folder);
 format::Entries decomposition_of_case(const std::filesystem::path& folder, int ranks);
 
 }  // namespace foamscope::symbols
+
+/// Both of the above, from a library of their own that is loaded late. Preloaded, the zlib that it
+/// links would take the place of the solver's.
+extern "C" [[gnu::visibility("default")]] void foamscope_read_case(
+    const char* folder, int ranks, foamscope::format::Facts& settings,
+    foamscope::format::Entries& decomposition);

@@ -103,6 +103,14 @@ def test_a_fatal_error_reaches_the_user_and_the_capture(short_case):
     assert found["equations"] == []
 
 
+def test_the_solver_keeps_its_own_zlib(tmp_path):
+    def zlib(*wrapper):
+        listing = run([*wrapper, "ldd", shutil.which("icoFoam")], tmp_path).stdout
+        return Path(re.search(r"libz\.so\S* => (\S+)", listing)[1]).resolve()
+
+    assert zlib(*RECORD) == zlib()
+
+
 def test_symbols_can_be_switched_off(short_case):
     case = short_case("cavity", 2)
     case.solve(wrapper=["foamscope", "run", "--symbols", "off", "--"])
