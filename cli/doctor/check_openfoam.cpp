@@ -70,7 +70,7 @@ Outcome check_openfoam(Trials& trials, Facts& facts) {
         return {Status::problem,
                 fmt::format("{} fails on a case of one cell, without foamscope: {}.",
                             solver->string(), trial.failure()),
-                has_space ? Mend{"OpenFOAM may refuse a path with a space; name another folder",
+                has_space ? Mend{"OpenFOAM refuses a path with a space; name another folder",
                                  {"foamscope doctor --scratch /tmp"}}
                           : source_openfoam()};
     }

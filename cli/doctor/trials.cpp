@@ -10,7 +10,6 @@
 #include "cli/doctor/build.h"
 #include "cli/doctor/launching.h"
 #include "cli/doctor/tiny_case.h"
-#include "monitor/preload/environment.h"
 
 namespace foamscope::doctor {
 namespace {
@@ -39,8 +38,10 @@ std::string first_paragraph(std::string_view output) {
 }
 
 fs::path scratch_stem(const std::string& given) {
-    return fs::absolute(given.empty() ? preload::variable("TMPDIR", "/tmp") : given) /
-           "foamscope-doctor";
+    // OpenFOAM refuses a case whose path has a space.
+    const auto usual = variable("TMPDIR");
+    const auto fallback = usual.empty() || usual.find(' ') != std::string::npos ? "/tmp" : usual;
+    return fs::absolute(given.empty() ? fallback : given) / "foamscope-doctor";
 }
 
 // The dynamic linker's own record holds through wrapper scripts, RPATH, LD_PRELOAD and dlopen.
@@ -95,8 +96,9 @@ std::string Trial::failure() const {
     if (ended.ending == tune::Ending::late) {
         return fmt::format("it had not ended after {:g} s, and was stopped", limit_s);
     }
+    // After OpenFOAM's banner, the cause is at the end.
     auto text =
-        says("FOAM FATAL") || says("nProcs") ? ended.cause() : first_paragraph(ended.output);
+        says("FOAM FATAL") || says("F ield") ? ended.cause() : first_paragraph(ended.output);
     text.erase(text.find_last_not_of(".: ") + 1);
     return text.empty() ? fmt::format("exit status {}", ended.status) : text;
 }

@@ -93,6 +93,13 @@ def test_no_openfoam_is_sourced(shell):
     assert shell.run(f"echo foamscope doctor openfoam | {mend}").returncode == 0
 
 
+def test_a_space_in_the_folder(shell):
+    (shell.home / "a b").mkdir()
+    shell.check("openfoam", "ok", behind="TMPDIR=~/'a b'")
+    refused = shell.check("openfoam", "problem", "--scratch 'a b'")
+    assert "=====" not in refused["found"] and "--scratch" in refused["mend"]["commands"][0]
+
+
 def test_a_solver_that_fails_is_quoted_as_text(shell):
     shell.script("bin/laplacianFoam", r"printf 'no licence \033[2J\377\n'; exit 1")
     shell.type("PATH=~/bin:$PATH")
