@@ -10,6 +10,7 @@
 #include "analysis/render/roles.h"
 #include "analysis/render/words.h"
 #include "analysis/scopes.h"
+#include "format/scope_names.h"
 
 namespace foamscope::analysis::render {
 namespace {
@@ -112,6 +113,25 @@ std::string plain_title(const Phase& phase, bool is_openfoam) {
                                         : std::string(phase.title);
 }
 
+// Moves the work in snappyHexMesh's phases out of "Computing".
+void split_meshing(const Profile& profile, std::map<std::string, double>& seconds) {
+    const std::map<std::string_view, std::string> titles{
+        {format::scope_name::castellating, "Refining the mesh (castellate)"},
+        {format::scope_name::snapping, "Snapping to the surfaces"},
+        {format::scope_name::adding_layers, "Adding layers"}};
+    std::vector<std::string> title_of(profile.scopes.size());
+    for (std::size_t index = 1; index < profile.scopes.size(); ++index) {
+        const auto& sums = profile.scopes[index];
+        const auto own = titles.find(sums.scope.name);
+        title_of[index] = own != titles.end() ? own->second : title_of[sums.scope.parent];
+        if (!title_of[index].empty()) {
+            const double work_s = sums.self.compute_s / static_cast<double>(profile.ranks.size());
+            seconds[title_of[index]] += work_s;
+            seconds["Computing"] -= work_s;
+        }
+    }
+}
+
 // Largest first. Waiting is taken out of the phases, so that the parts add up.
 std::vector<std::pair<std::string, double>> plain_parts(const Diagnosis& diagnosis,
                                                         const Cost& cost) {
@@ -122,6 +142,9 @@ std::vector<std::pair<std::string, double>> plain_parts(const Diagnosis& diagnos
         seconds[title] += phase.time.compute_s;
         seconds[is_openfoam ? title : "Reading and writing files"] += phase.time.io_s;
         seconds["Waiting and exchanging data"] += phase.time.mpi_s;
+    }
+    if (!is_openfoam && diagnosis.profile.run.contains("openfoam")) {
+        split_meshing(diagnosis.profile, seconds);
     }
     seconds["Starting up"] = cost.judged_s - diagnosis.overview.wall_s.value_or(0);
     std::erase_if(seconds, [](const auto& part) { return part.second <= 0; });

@@ -155,3 +155,4 @@ def test_the_phases_of_snappy_hex_mesh(short_case, tmp_path, ranks):
     assert "Layers added in" in log and found["problems"] == [] and found["run"]["steps"] is None
     for phase in ("castellate", "snap", "layers"):
         assert scopes[f"run/{phase}"]["entries"] == 1
+    assert "Adding layers" in run(["foamscope", "report", "--full"], case.path).stdout
