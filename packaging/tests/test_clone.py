@@ -65,11 +65,12 @@ def installed(outside, new_user, clone, build_in):
     allwmake("apart", APART + ALLWMAKE)
     allwmake("conda", CONDA + ALLWMAKE)
 
-    # As if an older version had had this file, and a job were running.
+    # As if an older version had had one file and another MPI the other, and a job were running.
     prefix = user.home / "a prefix"
-    (prefix / "lib/libold.so").touch()
     with open(prefix / "share/foamscope/installed-files", "a") as listing:
-        print(prefix / "lib/libold.so", file=listing)
+        for file in (prefix / "lib/libold.so", prefix / "lib/foamscope/other"):
+            file.touch()
+            print(file, file=listing)
     os.link(prefix / "lib/libfoamScope.so", outside / "in use")
     allwmake("again", f'FOAM_MODULE_PREFIX="$HOME/a prefix" {ALLWMAKE} -j2')
 
@@ -122,6 +123,7 @@ def test_only_the_missing_library_is_fetched_and_it_comes_along(installed):
 def test_a_reinstall_replaces_files_and_drops_those_that_are_gone(installed, outside):
     assert not (installed.prefix / "lib/libfoamScope.so").samefile(outside / "in use")
     assert not (installed.prefix / "lib/libold.so").exists()
+    assert (installed.prefix / "lib/foamscope/other").exists()
 
 
 def test_uninstalling_leaves_the_users_own_files_and_nothing_else(installed):

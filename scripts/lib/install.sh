@@ -102,13 +102,17 @@ place_dictionary() {
     replace "$etc_dir/$folder/foamscope-${own%% *}/foamScope" cp "$prefix/etc/$folder/foamScope"
 }
 
-# Files that only the last installation had go, and the folders that it made stay in the list.
+# Files that only the last installation had go. Its folders stay, and so does the function object
+# for another MPI or OpenFOAM, among which the loader chooses, with the libraries that it needs.
 settle_with_last_installation() {
     local path
     # A copy of an installation has the list of its original.
     [[ -f $file_list && $(head -n 1 "$file_list") == "$file_list" ]] || return 0
     while IFS= read -r path; do
-        if [[ $path == */ ]]; then echo "$path" >>"$new_list"; else rm -f "$path"; fi
+        case $path in
+        */ | "$prefix"/lib/foamscope/* | "$prefix"/lib/foamscope-libraries/*) echo "$path" >>"$new_list" ;;
+        *) rm -f "$path" ;;
+        esac
     done < <(grep -vxFf "$new_list" "$file_list")
 }
 
