@@ -10,7 +10,7 @@ private_libraries=$root/.deps/libraries
 prerequisites='
 cmake>=3.21      yes    -        cmake                      cmake
 make             yes    -        ninja-build                ninja
-pkg-config       yes    -        pkg-config                 pkg-config
+pkg-config       yes    -        pkgconf                    pkg-config
 libzstd          yes    libzstd  libzstd-dev                zstd
 libxxhash        yes    -        libxxhash-dev              xxhash
 CLI11            yes    -        libcli11-dev               cli11=2.3

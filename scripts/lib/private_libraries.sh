@@ -3,21 +3,35 @@
 # Fetches missing prerequisites into .deps/libraries, without root. Their shared libraries are
 # gathered in its folder runtime, which is installed with foamscope.
 
+# With all of the system's sources, so that the versions go with what is installed.
+system_apt() { private_apt -o Dir::Etc::SourceList=sources.list -o Dir::Etc::SourceParts=sources.list.d "$@"; }
+
 download_with_apt() {
     local more
     mkdir -p lists/partial cache
-    list_archives | grep -v ^deb-src >sources.list && private_apt update || return
-    mapfile -t more < <(private_apt --simulate --no-install-recommends install "$@" | awk '$1 == "Inst" { print $2 }')
-    private_apt download "$@" "${more[@]}" || return
+    system_apt update || return
+    mapfile -t more < <(system_apt --simulate --no-install-recommends install "$@" | awk '$1 == "Inst" { print $2 }')
+    system_apt download "$@" "${more[@]}" || return
     # A development package links to the files of its own version, even if the system has them too.
     mapfile -t more < <(for package in *.deb; do dpkg-deb -f "$package" Depends; done |
         tr , '\n' | awk '$2 == "(=" && $1 !~ /^libc6/ { print $1 }' | sort -u)
-    ((${#more[@]} == 0)) || private_apt download "${more[@]}"
+    ((${#more[@]} == 0)) || system_apt download "${more[@]}"
+}
+
+# point_pc_files_here OLD_PREFIX: pkg-config splits a path at a bare space, and insists on what only
+# static linking needs.
+point_pc_files_here() {
+    local file text
+    while IFS= read -r -d '' file; do
+        text=$(sed '/^Requires\.private/d' "$file")
+        rm "$file"
+        printf '%s\n' "${text//"=$1"/"=${private_libraries// /\\ }"}" >"$file"
+    done < <(find "$private_libraries" -name '*.pc' -type f -print0)
 }
 
 # Makes packages that were meant for / and /usr work in the prefix.
 relocate_debian_packages() {
-    local folder link escaped=${private_libraries// /\\\\ }
+    local folder link
     mv -T root/usr "$private_libraries"
     [[ ! -d root/lib ]] || cp -a root/lib "$private_libraries"
     for folder in "$private_libraries"/include/*-linux-gnu*; do
@@ -26,7 +40,7 @@ relocate_debian_packages() {
     while IFS= read -r -d '' link; do
         ln -sf "$(basename "$(readlink "$link")")" "$link"
     done < <(find "$private_libraries" -name '*.so' -lname '*/*' -print0)
-    find "$private_libraries" -name '*.pc' -type f -exec sed -i "s|=/usr\b|=${escaped//&/\\\&}|" {} +
+    point_pc_files_here /usr
 }
 
 fetch_with_apt() (
@@ -45,7 +59,11 @@ fetch_with_conda() {
     local tool
     tool=$(find_conda_tool) || return
     say "Installing from conda-forge into $private_libraries: $*"
-    "$tool" create -q -y -p "$private_libraries" --override-channels -c conda-forge "$@"
+    "$tool" create -q -y -p "$private_libraries" --override-channels -c conda-forge "$@" || return
+    # The script around it looks into an activated environment, and fails on a space.
+    tool=$private_libraries/bin/pkg-config
+    [[ ! -f $tool.bin ]] || ln -sf pkg-config.bin "$tool"
+    point_pc_files_here "$private_libraries"
 }
 
 # The C++ runtime stays the compiler's, which a solver has loaded already.
@@ -75,15 +93,16 @@ still_missing() (
 
 # fetch_prerequisites SOURCE COLUMN NAME...
 fetch_prerequisites() {
-    local packages
+    local packages rest
     mapfile -t packages < <(lookup "${@:2}")
     ((${#packages[@]})) || return 1
-    if "fetch_with_$1" "${packages[@]}" >&2 && [[ -z $(still_missing needed) ]]; then
-        gather_runtime_libraries
-    else
-        rm -rf "$private_libraries"
-        return 1
+    if "fetch_with_$1" "${packages[@]}" >&2; then
+        rest=$(still_missing needed)
+        [[ -n $rest ]] || { gather_runtime_libraries && return; }
+        say "Those packages do not provide: ${rest//$'\n'/ }"
     fi
+    rm -rf "$private_libraries"
+    return 1
 }
 
 name_what_is_missing() {
