@@ -14,7 +14,8 @@ add_subdirectory(manual)
 add_subdirectory(map)
 install(TARGETS foamscope EXPORT foamscopeProgram RUNTIME DESTINATION bin)
 
-foamscope_fuzzer(fuzz_case SOURCES tests/fuzz_case.cpp LIBRARIES foamscope_mesh foamscope_tune)
+foamscope_fuzzer(fuzz_case
+    SOURCES tests/fuzz_case.cpp LIBRARIES foamscope_case_files foamscope_mesh foamscope_tune)
 foamscope_fuzzer(fuzz_settings
     SOURCES tests/fuzz_settings.cpp capture_options.cpp progress_line.cpp
     LIBRARIES foamscope_flag foamscope_log foamscope_tune)

@@ -1,7 +1,9 @@
 # The build behind scripts/sanitize and scripts/fuzz.
 
 if(FOAMSCOPE_FUZZ)
-    add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+    set(spared ${CMAKE_CURRENT_LIST_DIR}/sanitizers-spare.txt)
+    add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+        -fsanitize-ignorelist=${spared} -fsanitize-coverage-ignorelist=${spared})
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=address,undefined)
 endif()
@@ -31,14 +33,24 @@ function(foamscope_prepare_sanitized_tests)
     foreach(library format foam machine mapping read)
         target_compile_options(foamscope_${library} PRIVATE -O1)
     endforeach()
-    target_compile_options(foamscope_tune PRIVATE -O0)
 
-    # Half of a test's compilation goes to these headers. This one test has flags of its own.
+    set(libraries analysis compare export flag live log mesh predict tune)
+    list(TRANSFORM libraries PREPEND foamscope_)
+    foamscope_share_headers("${libraries}" <fmt/format.h> <nlohmann/json.hpp>)
+    # This one has flags of its own.
     list(REMOVE_ITEM tests intercept_test)
-    list(POP_FRONT tests first)
-    target_precompile_headers(${first} PRIVATE
-        <gmock/gmock.h> <rapidcheck.h> <filesystem> <fstream> <random> <ranges> <thread>)
-    foreach(test ${tests})
-        target_precompile_headers(${test} REUSE_FROM ${first})
+    foamscope_share_headers("${tests};particles_test" <gmock/gmock.h> <rapidcheck.h>)
+endfunction()
+
+# Half of a unit's compilation would go to these headers. The targets must have like flags.
+function(foamscope_share_headers targets)
+    list(GET targets 0 first)
+    target_precompile_headers(${first} PRIVATE ${ARGN}
+        <algorithm> <filesystem> <fstream> <functional> <random> <ranges> <set> <thread> <variant>)
+    foreach(target ${targets})
+        target_compile_options(${target} PRIVATE -O0)
+        if(NOT target STREQUAL first)
+            target_precompile_headers(${target} REUSE_FROM ${first})
+        endif()
     endforeach()
 endfunction()

@@ -5,6 +5,7 @@
 #include "mapping/read/read.h"
 #include "mapping/read/tests/memory_file.h"
 #include "mapping/renumber/control.h"
+#include "monitor/symbols/case_files.h"
 #include "tune/fields.h"
 #include "viz/mesh/lists.h"
 
@@ -19,7 +20,7 @@ public:
     explicit Cases(const fs::path& input) {
         for (const char* folder :
              {"whole", "decomposed/processor0", "decomposed/processor1", "collated/processors2"}) {
-            for (const char* file : {"system/controlDict", "1/U", "constant/polyMesh/boundary",
+            for (const char* file : {"system/controlDict", "system/fvSolution", "system/decomposeParDict", "constant/dynamicMeshDict", "1/U", "constant/polyMesh/boundary",
                                      "constant/polyMesh/faces", "constant/polyMesh/owner",
                                      "constant/polyMesh/neighbour"}) {
                 const auto link = root_ / folder / file;
@@ -70,6 +71,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     read_with(path, mesh::read_zones);
     read_with(path, mesh::read_parcel_cells);
     mapping::read_control(cases["whole"]);
+    symbols::settings_of_case(cases["whole"]);
+    symbols::decomposition_of_case(cases["whole"], 2);
     attempt([] { tune::read_field<float>({cases["whole"], "1", "", {3}}, "U"); });
     attempt([] { tune::read_field<float>({cases["collated"], "1", "", {2, 1}}, "U"); });
     attempt([] { mapping::read_decomposed_case(cases["decomposed"]); });

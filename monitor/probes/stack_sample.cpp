@@ -16,6 +16,11 @@ bool is_in(std::span<const AddressRange> ranges, std::uintptr_t address) {
     return range->contains(address);
 }
 
+// Between a frame's variables lie the zones that AddressSanitizer guards.
+[[gnu::no_sanitize_address]] std::uintptr_t word_of_stack(const std::uintptr_t* place) {
+    return *place;
+}
+
 }  // namespace
 
 void StackSample::keep_words(AddressRange stack, std::span<const AddressRange> code) noexcept {
@@ -29,13 +34,13 @@ void StackSample::keep_words(AddressRange stack, std::span<const AddressRange> c
     // A frame pointer points up the stack, to just below a return address.
     const auto is_frame_pointer = [&](std::uintptr_t word, std::size_t depth) {
         const auto target = (word - registers.sp) / word_size;
-        return target > depth && target + 1 < size && is_in(code, top[target + 1]);
+        return target > depth && target + 1 < size && is_in(code, word_of_stack(top + target + 1));
     };
     // The program comes first, and the heap between it and the libraries. Most words fail here.
     const AddressRange first = code.front();
     const AddressRange others{code[code.size() > 1 ? 1 : 0].begin, code.back().end};
     for (std::size_t depth = 0; depth < size && word_count < max_words; ++depth) {
-        const auto word = top[depth];
+        const auto word = word_of_stack(top + depth);
         if (stack.contains(word)
                 ? is_frame_pointer(word, depth)
                 : (first.contains(word) || others.contains(word)) && is_in(code, word)) {

@@ -122,6 +122,13 @@ bool can_count() {
     return close(static_cast<int>(descriptor)) == 0;
 }
 
+// AddressSanitizer's checks would touch pages of their own.
+[[gnu::no_sanitize_address]] void touch_pages(char* memory, std::size_t pages, std::size_t page) {
+    for (std::size_t index = 0; index < pages; ++index) {
+        memory[index * page] = 1;
+    }
+}
+
 TEST(Papi, CountsSoftwareEventsByPhase) {
     Probes probes({.events = {"perf::TASK-CLOCK", "NO_SUCH", "perf::PAGE-FAULTS"}, .sample_hz = 0});
     EXPECT_THAT(probes.warning(), HasSubstr("NO_SUCH"));
@@ -137,9 +144,7 @@ TEST(Papi, CountsSoftwareEventsByPhase) {
     close_record(probes, 0);
     spin_in_program(0.05);
     probes.enter_phase(ScopeKind::write);
-    for (std::size_t index = 0; index < pages; ++index) {
-        memory[index * page] = 1;
-    }
+    touch_pages(memory, pages, page);
     const auto cells = close_record(probes, 1);
     munmap(memory, pages * page);
     const auto write = static_cast<std::uint32_t>(ScopeKind::write);
