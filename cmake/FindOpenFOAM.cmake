@@ -40,6 +40,17 @@ if(OpenFOAM_FOUND AND NOT TARGET OpenFOAM::OpenFOAM)
         ${OpenFOAM_SRC}/OpenFOAM/lnInclude ${OpenFOAM_SRC}/OSspecific/POSIX/lnInclude)
     target_compile_definitions(OpenFOAM::OpenFOAM INTERFACE OPENFOAM=${OpenFOAM_VERSION}
         WM_${_foam_precision} WM_LABEL_SIZE=${_foam_label_size} NoRepository)
-    target_compile_options(OpenFOAM::OpenFOAM INTERFACE
-        "SHELL:-include monitor/openfoam/versions.H")
+
+    # Before v2406, these declare constructors as Class<T>(...), which C++20 forbids. A mended copy
+    # is read first, and its guard keeps the original out.
+    foreach(_foam_header token.H DiagonalMatrix.H)
+        file(READ ${OpenFOAM_SRC}/OpenFOAM/lnInclude/${_foam_header} _foam_text)
+        string(REGEX REPLACE "(\n +(explicit )?(Compound|DiagonalMatrix))<(T|Type)>\\(" "\\1("
+            _foam_mended "${_foam_text}")
+        if(NOT _foam_mended STREQUAL _foam_text)
+            set(_foam_copy ${PROJECT_BINARY_DIR}/mended/${_foam_header})
+            file(CONFIGURE OUTPUT ${_foam_copy} CONTENT "#pragma GCC system_header\n@_foam_mended@" @ONLY)
+            target_compile_options(OpenFOAM::OpenFOAM INTERFACE "-include${_foam_copy}")
+        endif()
+    endforeach()
 endif()

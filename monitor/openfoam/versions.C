@@ -33,7 +33,7 @@ void gather(const char* mine, char* all, int size) {
     if (!UPstream::parRun()) {
         return;
     }
-#if OPENFOAM >= 2312
+#if OPENFOAM >= 2306
     UPstream::mpiGather(mine, all, size);
 #elif OPENFOAM >= 2112
     UPstream::mpiGather(mine, size, all, size);

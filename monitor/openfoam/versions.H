@@ -1,16 +1,5 @@
 // All that differs between the releases of OpenFOAM. No other file tests OPENFOAM.
-// The compiler reads this before anything else; see FindOpenFOAM.cmake.
 #pragma once
-
-// This header is not valid C++20. Others include it, and need only the name.
-#if OPENFOAM < 2406
-#define DiagonalMatrix_H
-#define Foam_DiagonalMatrix_H
-namespace Foam {
-template <class Type>
-class DiagonalMatrix;
-}
-#endif
 
 #include <string>
 

@@ -66,6 +66,8 @@ def files_of(case):
 
 
 def without_banners(content):
+    """Also without the whole path, which v1912 writes into a collated file."""
+    content = re.sub(rb'location +"/.*";', b"", content, count=1)
     return re.sub(rb"(?s)/\*-{32}\*- C\+\+ .*?-\*/\n|//( \*){37} //\n\n", b"", content)
 
 

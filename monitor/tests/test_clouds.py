@@ -26,7 +26,7 @@ def test_a_spray_is_split_into_tracking_and_transfer_and_is_unchanged(short_case
     case.append("constant/sprayCloudProperties",
                 "subModels { injectionModels { model1 { direction %s; } } }" % across)
     # In this one, each rank writes its own parcels to the same file, and the last one wins.
-    case.add_functions("distribution1 { enabled false; }")
+    case.add_functions(("distribtion1" if IS_V1912 else "distribution1") + " { enabled false; }")
     before = checks.files_of(case)
     plain = case.copy(tmp_path / "plain" / "case")
     plain.solve()
@@ -40,8 +40,10 @@ def test_a_spray_is_split_into_tracking_and_transfer_and_is_unchanged(short_case
     scopes, clouds = checks.scope_paths(found), found["clouds"]
     tracking, transfer = scopes["run/cloud/tracking"], scopes["run/cloud/parcel transfer"]
     # A move takes another round whenever a parcel has changed rank.
-    assert tracking["entries"] == transfer["entries"] > found["run"]["steps"]
-    assert tracking["mpi_calls"] == 0 and transfer["mpi_calls"] >= 4 * transfer["entries"]
+    extra_rounds = transfer["entries"] - found["run"]["steps"]
+    # Parcels go one way here, and v1912 shows such a round only on the rank that got some.
+    assert tracking["entries"] - found["run"]["steps"] == extra_rounds / (2 if IS_V1912 else 1) > 0
+    assert tracking["mpi_calls"] == 0 and transfer["mpi_calls"] >= (3 if IS_V1912 else 4) * transfer["entries"]
     assert clouds["tracking"]["time_s"] == approx(tracking["time_s"])
     assert clouds["transfer"]["time_s"] == approx(transfer["time_s"])
     assert 0 < clouds["transfer"]["wait_s"] <= clouds["transfer"]["mpi_s"]

@@ -78,7 +78,6 @@ TUTORIALS = {
 
 # What is set up differently for v1912.
 IS_V1912 = os.environ.get("FOAM_API") == "1912"
-MPI_THREADS = [] if IS_V1912 else ["-mpi-threads"]
 if IS_V1912:
     TUTORIALS["mixerVesselAMI2D"] = replace(
         TUTORIALS["mixerVesselAMI2D"], path="incompressible/pimpleFoam/laminar/mixerVesselAMI2D",
