@@ -2,18 +2,20 @@ import functools
 
 import pytest
 
-from harness.cases import Case
+from harness.cases import IS_V1912, Case
 from harness.programs import built
 
 pytest.register_assert_rewrite("checks")
 
 
 def pytest_collection_modifyitems(config, items):
-    """The tests that need every stack built run only when -m names them."""
+    """Leaves out what v1912 cannot do, and what needs every stack built unless -m names it."""
+    unwanted = {"after_v1912"} if IS_V1912 else set()
     if "all_stacks" not in config.option.markexpr:
-        marked = [item for item in items if item.get_closest_marker("all_stacks")]
-        config.hook.pytest_deselected(items=marked)
-        items[:] = [item for item in items if item not in marked]
+        unwanted.add("all_stacks")
+    left_out = [item for item in items if unwanted & {mark.name for mark in item.iter_markers()}]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.fixture(scope="session")

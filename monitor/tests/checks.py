@@ -78,6 +78,10 @@ def assert_same_files(monitored, plain, before, essence=bytes):
     assert [name for name in ours if essence(ours[name]) != essence(theirs[name])] == []
 
 
+def writes_in_a_thread(log):
+    return "[threaded]" in log or "Threading activated" in log
+
+
 def warnings(result):
     lines = (result.stdout + result.stderr).splitlines()
     return [line for line in lines if re.search("Warning.*foamScope|foamscope: warning", line)]

@@ -1,13 +1,11 @@
 """The function object beside other tools, threads and a changing controlDict."""
 
-import os
 import re
-from pathlib import Path
 
 import pytest
 
 import checks
-from harness.cases import IS_V1912, MONITOR
+from harness.cases import IS_V1912, MONITOR, with_switches
 from harness.programs import built, report, run
 
 
@@ -128,17 +126,14 @@ def test_threaded_collated_writer(short_case, tmp_path, buffer, interval):
     case = short_case("cavity").decomposed(2, "-fileHandler", "collated")
     case.control(f"writeInterval {interval}; writeFormat binary;")
     flags = ("-fileHandler", "collated")
-    # As flags, these would come too late for MPI to be started with threads.
-    switches = Path(os.environ["WM_PROJECT_DIR"], "etc/controlDict").read_text() + (
-        f"OptimisationSwitches {{ maxMasterFileBufferSize 0; maxThreadFileBufferSize {buffer}; }}")
-    wrapper = ["env", f"FOAM_CONTROLDICT={switches}"]
+    wrapper = with_switches(f"maxMasterFileBufferSize 0; maxThreadFileBufferSize {buffer};")
     before = checks.files_of(case)
     plain = case.copy(tmp_path / "plain" / "case")
     plain.solve(*flags, wrapper=wrapper)
     case.add_functions(MONITOR)
     log = case.solve(*flags, wrapper=wrapper).stdout
     found = report(case.path, "--per-step")
-    assert "[threaded]" in log or "Threading activated" in log
+    assert checks.writes_in_a_thread(log)
     # OpenFOAM's two threads share the switch for the comment banner, so a file may lose it.
     checks.assert_same_files(case, plain, before, checks.without_banners)
     checks.assert_matches_log(found, log)
@@ -146,7 +141,9 @@ def test_threaded_collated_writer(short_case, tmp_path, buffer, interval):
     early = sum(file.stat().st_size for file in case.path.glob("processors2/0.0[12]*/[Up]"))
     assert found["ranks"][0]["written_bytes"] >= early
     sent_by_thread = checks.calls_of(found).get("MPI_Send", (0, 0))[1]
-    assert (early > 0, sent_by_thread > 200 * 24) == (buffer > 8000, buffer == 8000)
+    assert (early > 0) == (buffer > 8000)
+    # v1912's main thread sends as much, for its reductions.
+    assert (sent_by_thread > 200 * 24) == (buffer == 8000 or IS_V1912)
 
 
 def test_post_processing_or_a_dry_run_records_nothing(short_case):

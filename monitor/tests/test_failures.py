@@ -91,6 +91,7 @@ def test_a_bad_option_gives_one_warning(short_case, value):
     assert report(case.path)["run"]["complete"]
 
 
+@pytest.mark.after_v1912
 def test_a_missing_decomposition_is_reported_as_unknown(short_case):
     case = short_case("cavity", 2)
     case.add_functions(MONITOR)

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import checks
-from harness.cases import MONITOR
+from harness.cases import MONITOR, with_switches
 from harness.cluster import TOPOLOGY, cluster
 from harness.hosts import for_each_rank, on_named_hosts
 from harness.programs import built, mpirun, report, run
@@ -153,8 +153,8 @@ def test_ranks_with_different_settings_stay_native(short_case):
     case = short_case("cavity", 2)
     case.add_functions(monitor("collectives ${MODE};"))
     differ = for_each_rank('MODE=$([ $rank = 1 ] && echo tree || echo off) exec "$@"')
-    (warning,) = checks.warnings(
-        case.solve("-opt-switch", "fileModificationChecking=timeStamp", wrapper=differ))
+    each_reads = with_switches("fileModificationChecking timeStamp;")
+    (warning,) = checks.warnings(case.solve(wrapper=[*each_reads, *differ]))
     assert "ranks differ" in warning
     assert_all_served_by("native", report(case.path))
 
@@ -188,11 +188,11 @@ def test_under_foamscope_run_both_captures_know_who_served(short_case, outer, in
 def test_beside_a_writers_thread_and_another_tool(short_case, tmp_path):
     case = short_case("cavity").decomposed(2, "-fileHandler", "collated")
     case.control("writeFormat binary;")
-    flags = ("-fileHandler", "collated", "-mpi-threads", "-opt-switch", "maxMasterFileBufferSize=0",
-             "-opt-switch", "maxThreadFileBufferSize=1e9")
+    threads = with_switches("maxMasterFileBufferSize 0; maxThreadFileBufferSize 1e9;")
     case.add_functions(TREES)
     tool = ["env", f"LD_PRELOAD={built('testing/libother_tool.so')}"]
-    assert "[threaded]" in case.solve(*flags, wrapper=tool).stdout
+    log = case.solve("-fileHandler", "collated", wrapper=threads + tool).stdout
+    assert checks.writes_in_a_thread(log)
     found = report(case.path)
     theirs = checks.read_counts(case.path.glob("other_tool.*"), "call")
     assert served(found)["MPI_Allreduce", "multilevel"] > 10 * theirs["MPI_Allreduce"][0]

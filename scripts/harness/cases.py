@@ -84,6 +84,12 @@ if IS_V1912:
         meshing="bash ./makeMesh")
 
 
+def with_switches(entries: str) -> list[Argument]:
+    """A wrapper that sets OptimisationSwitches before MPI starts, which -opt-switch does not."""
+    defaults = Path(os.environ["WM_PROJECT_DIR"], "etc/controlDict").read_text()
+    return ["env", f"FOAM_CONTROLDICT={defaults} OptimisationSwitches {{ {entries} }}"]
+
+
 @dataclass(frozen=True)
 class Case:
     tutorial: Tutorial

@@ -4,7 +4,7 @@ import re
 
 import checks
 import reference_reader
-from harness.cases import MONITOR
+from harness.cases import IS_V1912, MONITOR
 from harness.programs import report
 
 
@@ -24,9 +24,11 @@ def limit_hits_of(case):
 
 
 def test_settings(short_case):
+    # v1912 hangs when it polls beside an AMI, with or without foamScope.
+    switch = "nProcsSimpleSum" if IS_V1912 else "nPollProcInterfaces"
     case = short_case("mixerVesselAMI2D", 2)
     case.control("endTime 0.001; adjustTimeStep yes; writeFormat binary; purgeWrite 3;"
-                 "OptimisationSwitches { nPollProcInterfaces 2; }")
+                 f"OptimisationSwitches {{ {switch} 2; }}")
     case.add_functions(MONITOR, "info { type timeInfo; libs (utilityFunctionObjects);"
                        "writeControl timeStep; writeInterval 7; }")
     case.append("system/decomposeParDict", "coeffs { processorWeights (3 1.5); }")
@@ -37,7 +39,7 @@ def test_settings(short_case):
     assert (run["dimensions"], run["processor_weights"]) == ("2", "3 1.5")
     assert control.items() >= {
         "endTime": "0.001", "adjustTimeStep": "true", "writeFormat": "binary", "purgeWrite": "3",
-        "nPollProcInterfaces": "2", "fileHandler": "uncollated"}.items()
+        switch: "2", "fileHandler": "uncollated"}.items()
     assert {"name": "info", "type": "timeInfo", "writeControl": "timeStep",
             "writeInterval": "7"} in sections_of(case, "function")
     assert (mesh["type"], mesh["set.inner.n"]) == ("dynamicMotionSolverFvMesh", "4")
