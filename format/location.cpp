@@ -73,7 +73,9 @@ CaptureFiles find_in_directory(const fs::path& path) {
         throw CaptureError(path,
                            "no capture is here. Add\n"
                            "    foamScope { type foamScope; libs (foamScope); }\n"
-                           "to the functions in system/controlDict, and run the solver.");
+                           "to the functions in system/controlDict, and run the solver. One that "
+                           "starts no\nfunction objects, such as potentialFoam or an adjoint "
+                           "optimisation, needs foamscope run.");
     }
     return capture;
 }

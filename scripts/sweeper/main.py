@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+import textwrap
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,8 @@ def totals(outcomes: list[Outcome], cases: list[Candidate]) -> dict[str, Any]:
 
 
 def line_of(outcome: Outcome) -> str:
-    return f"{outcome.verdict:8} {outcome.ranks} {outcome.case}  {'; '.join(outcome.causes)}"
+    causes = textwrap.shorten("; ".join(outcome.causes), 300)
+    return f"{outcome.verdict:8} {outcome.ranks} {outcome.case}  {causes}"
 
 
 def main() -> int:

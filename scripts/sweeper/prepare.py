@@ -1,6 +1,7 @@
 """Brings a tutorial to where its solver would start, with its own Allrun, and decomposes it."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from sweeper.limits import LeftOut, TooCostly, cause_of, error_in, run_limited
 
 STEPS = 5
 SHORT_RUN = (f"stopAt nextWrite; writeControl timeStep; writeInterval {STEPS}; purgeWrite 0;\n"
-             "writeFormat binary; writeCompression off;")
+             "writeFormat binary; writeCompression off; DebugSwitches { SolverPerformance 1; }")
 STOOD_IN_FOR = ["mpirun", "decomposePar", "redistributePar", "reconstructPar",
                 "reconstructParMesh", "paraFoam", "gnuplot"]
 PLAIN_ALLRUN = '. "$WM_PROJECT_DIR"/bin/tools/RunFunctions; restore0Dir; runApplication blockMesh; '
@@ -29,6 +30,16 @@ def append(file: Path, text: str) -> None:
     file.write_bytes(before + f"\n{text}\n".encode())
 
 
+def shorten(case: Path) -> None:
+    append(case / "system/controlDict", SHORT_RUN)
+    # adjointOptimisationFoam sets its own end time, for each of its solvers.
+    if (settings := case / "system/optimisationDict").exists():
+        if value_of("optimisationManager", text_of(settings)) != "singleRun":
+            raise LeftOut("an optimisation starts no function objects")
+        settings.write_text(re.sub(r"\bnIters\s+\d+", f"nIters {STEPS}", settings.read_text()))
+        append(case / "system/controlDict", "stopAt endTime;")
+
+
 def run_up_to_solver(case: Candidate, script: Path, work: Path, cpu_s: float) -> Prepared:
     solver = shutil.which(case.solver)
     if solver is None:
@@ -37,6 +48,8 @@ def run_up_to_solver(case: Candidate, script: Path, work: Path, cpu_s: float) ->
     # At its own depth, so that what a script writes above itself stays in `work`.
     copy = work / script.relative_to(os.environ["FOAM_TUTORIALS"])
     shutil.copytree(script, copy, ignore_dangling_symlinks=True)
+    if (script.parent / "common").is_dir() and script.name != "common":
+        shutil.copytree(script.parent / "common", copy.parent / "common")
     stand_ins, stop = work / "bin", work / "stop"
     stand_ins.mkdir()
     for name in [*STOOD_IN_FOR, case.solver]:
@@ -55,6 +68,9 @@ def run_up_to_solver(case: Candidate, script: Path, work: Path, cpu_s: float) ->
                       key=os.path.getmtime):
         if error := error_in(log.read_text(errors="replace")):
             raise LeftOut(f"{log.name}: {error}")
+    has_mesh = any(folder.name == "polyMesh" for folder in folders)
+    if "cannot compile" in result.stdout + result.stderr and not (has_mesh and stop.exists()):
+        raise LeftOut("it compiles code, which this installation cannot")
     if not stop.exists():
         last_words = (result.stdout + result.stderr).strip().rpartition("\n")[2]
         raise LeftOut(f"Allrun does not start {case.solver}: {last_words[:160]}")
@@ -63,7 +79,7 @@ def run_up_to_solver(case: Candidate, script: Path, work: Path, cpu_s: float) ->
         raise LeftOut("Allrun starts the solver from outside its case")
     if case.solver.lower().endswith("potentialfoam"):
         flags = sorted({*flags, "-withFunctionObjects"})
-    append(Path(path) / "system/controlDict", SHORT_RUN)
+    shorten(Path(path))
     return Prepared(path, [case.solver, *flags])
 
 

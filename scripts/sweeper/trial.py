@@ -9,7 +9,7 @@ import subprocess
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
 from harness.programs import run
 from sweeper.limits import LeftOut, cause_of, run_limited
@@ -19,10 +19,12 @@ CAPTURES = "postProcessing/foamScope"
 ROLES = ["engineer", "developer", "hpc"]
 STEP = re.compile(r"^ *(?:Time =|Iteration ?[:=]) \S+", re.M)
 SOLVE = re.compile(r"^\w+:  Solving for (\S+), Initial residual.* No Iterations (\d+)$", re.M)
-# Colliding parcels, for one, are paired in the order of their addresses.
+TIMINGS = re.compile(r"^(processor\d+/)?TDAC/cpu_\w+\.out$")
+# OpenFOAM pairs colliding parcels in the order of their addresses, and areaWrite reads freed
+# memory. Any library that is loaded can change what comes of that.
 CONTROLS: dict[str, list[str]] = {
     "run again": [],
-    "with its memory at other addresses":
+    "with another layout of memory":
         ["env", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=85"]}
 
 
@@ -65,17 +67,18 @@ def run_plain(case: Prepared, cpu_s: float, timeout_s: float) -> Plain:
 
 
 def differing(ours: dict[str, str], theirs: dict[str, str]) -> str:
-    names = sorted({name for name, _ in ours.items() ^ theirs.items()})
+    names = sorted({name for name, _ in ours.items() ^ theirs.items()
+                    if not TIMINGS.search(name)})
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
 
 
 def disagreements(report: Any, log: str) -> list[str]:
-    """What is solved before the first step is start-up. potentialFoam has no steps."""
+    """Solves before the first step are start-up. potentialFoam has no steps, and starts at Phi."""
     steps = STEP.split(log)[1:]
     if not steps and "Starting time loop" in log:  # financialFoam marks only each step's end.
         steps = log.split("\nExecutionTime = ")[:-1]
     logged: dict[str, Counter[str]] = {"solves": Counter(), "iterations": Counter()}
-    recorded = "\n".join(steps) or log.rpartition("Calculating potential flow")[2]
+    recorded = "\n".join(steps) or "".join(re.findall(r"(?ms)^\w+:  Solving for Phi,.*", log))
     for field, iterations in SOLVE.findall(recorded):
         logged["solves"][field] += 1
         logged["iterations"][field] += int(iterations)
@@ -101,6 +104,18 @@ def faults_of_capture(case: Path, log: str) -> list[str]:
     return [*incomplete, *report["problems"], *warnings, *disagreements(report, log)]
 
 
+def unsteadiness_of(case: Prepared, plain: Plain, timeout_s: float) -> Optional[str]:
+    """How the case fails to repeat itself without the monitor, if it does."""
+    for how, wrapper in CONTROLS.items():
+        try:
+            again = run_plain(case._replace(command=[*wrapper, *case.command]), math.inf, timeout_s)
+        except LeftOut as failure:
+            return f"{how}, without the monitor, it fails: {failure}"
+        if changed := differing(again.written, plain.written):
+            return f"{how}, without the monitor, it differs in {changed}"
+    return None
+
+
 def run_monitored(case: Prepared, plain: Plain, monitor: str, timeout_s: float,
                   evidence: Path) -> list[str]:
     """Gives the faults, and leaves the log and capture in `evidence`. Raises LeftOut."""
@@ -117,12 +132,13 @@ def run_monitored(case: Prepared, plain: Plain, monitor: str, timeout_s: float,
         shutil.copytree(copy / CAPTURES, evidence / CAPTURES)
     shutil.rmtree(copy)
     if result.returncode != 0:
-        return [f"crashes: {cause_of(result)}"]
-    faults = faults_of_capture(evidence, log)
-    if changed := differing(written, plain.written):
-        for how, wrapper in CONTROLS.items():
-            again = run_plain(case._replace(command=[*wrapper, *case.command]), math.inf, timeout_s)
-            if unsteady := differing(again.written, plain.written):
-                raise LeftOut(f"{how}, and still without the monitor, it differs in {unsteady}")
-        faults.insert(0, f"changes results: {changed}")
+        harm, faults = f"crashes: {cause_of(result)}", []
+    else:
+        changed = differing(written, plain.written)
+        harm, faults = changed and f"changes results: {changed}", faults_of_capture(evidence, log)
+    if harm and (excuse := unsteadiness_of(case, plain, timeout_s)):
+        if not faults:
+            raise LeftOut(f"{excuse}. With the monitor it {harm}")
+    elif harm:
+        faults.insert(0, harm)
     return faults

@@ -62,8 +62,7 @@ def stage(file: Path, title: str, settings: Settings, work: Callable[[], Any],
 
 def version_of(monitor: str) -> str:
     digest = hashlib.sha1(monitor.encode())
-    for file in [built("bin/foamscope"), Path(__file__).with_name("trial.py"),
-                 *sorted(built("lib").rglob("libfoamScope*"))]:
+    for file in [built("bin/foamscope"), *sorted(built("lib").rglob("libfoamScope*"))]:
         digest.update(file.read_bytes())
     return digest.hexdigest()
 
@@ -103,11 +102,11 @@ def sweep(settings: Settings) -> Iterator[Outcome]:
     groups = by_solver(selected(settings))
     compared: set[int] = set()
     for turn in range(settings.per_solver + SPARE_CASES):
-        for number, group in enumerate(groups):
-            if turn >= len(group) or (turn >= settings.per_solver and number in compared):
-                continue
+        due = [(number, group[turn]) for number, group in enumerate(groups) if turn < len(group)
+               and (turn < settings.per_solver or number not in compared)]
+        for number, case in sorted(due, key=lambda each: each[1].cells):
             for ranks in RANKS:
-                outcome = compare(group[turn], ranks, settings, version)
+                outcome = compare(case, ranks, settings, version)
                 yield outcome
                 if outcome.verdict == "left out":
                     break
