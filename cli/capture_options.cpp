@@ -6,8 +6,10 @@
 #include <stdexcept>
 
 #include "analysis/load.h"
+#include "analysis/log/files.h"
 #include "analysis/render/words.h"
 #include "cli/chosen_capture.h"
+#include "format/location.h"
 
 namespace foamscope::cli {
 namespace {
@@ -57,10 +59,22 @@ analysis::Selection selection_of(const CaptureOptions& options) {
             parse_range<std::uint32_t>("--ranks", options.ranks)};
 }
 
+void refuse_log(const std::string& path) {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(path, ignored) && analysis::logs::is_log(path)) {
+        throw format::CaptureError(path,
+                                   "this command needs a capture, and only \"foamscope report\" "
+                                   "reads a log. To record one, add\n"
+                                   "    foamScope { type foamScope; libs (foamScope); }\n"
+                                   "to the functions in system/controlDict, and run the solver.");
+    }
+}
+
 analysis::Profile load_capture(const CaptureOptions& options, ProgressLine& progress,
                                analysis::Detail detail) {
     detail.selection = selection_of(options);
     detail.progress = progress.callback();
+    refuse_log(options.capture);
     print_chosen_capture(options.capture);
     return analysis::load_profile(options.capture, detail);
 }

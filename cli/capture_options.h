@@ -34,6 +34,9 @@ void add_capture_options(auto& command, CaptureOptions& options) {
 /// Throws, with a message for the user, on a bad range.
 analysis::Selection selection_of(const CaptureOptions& options);
 
+/// Throws, with a message for the user, if `path` is a solver's log. Only `report` reads those.
+void refuse_log(const std::string& path);
+
 /// Reads the selected part of the capture; `detail` says which bulky parts to keep. Throws, with
 /// a message for the user, on a bad range or capture.
 analysis::Profile load_capture(const CaptureOptions& options, ProgressLine& progress,

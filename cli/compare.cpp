@@ -65,6 +65,7 @@ comparing::Comparison comparison_of(const CompareOptions& options) {
         std::vector<comparing::Run> runs;
         runs.reserve(paths.size());
         for (const auto& path : paths) {
+            refuse_log(path);
             progress.erase();
             print_chosen_capture(path);
             runs.push_back(comparing::load_run(path, selection, progress.callback()));

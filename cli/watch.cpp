@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "analysis/live/show.h"
+#include "cli/capture_options.h"
 #include "cli/chosen_capture.h"
 #include "cli/commands.h"
 
@@ -38,6 +39,7 @@ void add_watch(CLI::App& app) {
             throw std::runtime_error("--interval must be from 0.01 to 86400 seconds");
         }
         options->role = role_named(*role);
+        refuse_log(options->path);
         print_chosen_capture(options->path);
         analysis::live::show(*options);
     });

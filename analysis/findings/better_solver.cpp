@@ -17,6 +17,9 @@ constexpr double sweep = 0.75;
 // Some 6 cycles for each tenfold fall of the residual, and 2 for making the levels.
 double gamg_cycles(const SolverUse& use) {
     constexpr double decades_to_tolerance = 4;
+    if (use.logged) {
+        return 2 + 6 * std::clamp(use.logged->decades, 0.5, decades_to_tolerance);
+    }
     double decades = 0;
     for (const auto* entry : use.entries) {
         const double fall = real_of(*entry, "set.relTol", 0);
@@ -90,6 +93,18 @@ std::optional<BetterSolver> better_solver(const SolverUse& use) {
             "DICGaussSeidel usually needs a third of the cycles, each twice as costly."};
     }
     return is_symmetric && !solver.starts_with("GAMG") ? gamg(use, 1) : std::nullopt;
+}
+
+void advise_better_solver(const SolverUse& use, const BetterSolver& better, Finding& finding) {
+    finding.details["cause"] = "method";
+    finding.title = fmt::format("The equation for {} is solved by a slow method.", use.fields[0]);
+    finding.action =
+        fmt::format("Solve for {} with {}, to the same accuracy.", use.fields[0], better.name);
+    finding.change = use.change(better.keywords);
+    finding.advice = fmt::format("Use {}, with the same tolerances. {}", better.name,
+                                 append_to(finding.change.where, finding.change.text));
+    finding.gain_s = use.cost_s * (1 - better.time_left);
+    finding.basis = better.basis;
 }
 
 }  // namespace foamscope::analysis::rules

@@ -36,7 +36,7 @@ double gain_of(const Review& review, Reach reach) {
     double gain_s = 0;
     for (const auto& proposal : review.proposals) {
         if (proposal.reach == reach && proposal.doubt.empty()) {
-            const double left = reach == Reach::everything ? 1 - gain_s / review.wall_s : 1;
+            const double left = reach == Reach::everything ? 1 - ratio(gain_s, review.wall_s) : 1;
             gain_s += proposal.gain_s * left;
         }
     }
@@ -45,12 +45,15 @@ double gain_of(const Review& review, Reach reach) {
 
 double combined_gain(const Review& review) {
     const double parts_s = std::min(gain_of(review, Reach::own_part), review.wall_s);
-    return parts_s + gain_of(review, Reach::everything) * (1 - parts_s / review.wall_s) +
+    return parts_s + gain_of(review, Reach::everything) * (1 - ratio(parts_s, review.wall_s)) +
            gain_of(review, Reach::startup);
 }
 
 std::string healthy_verdict(const Review& review) {
     const auto& profile = review.profile;
+    if (review.is_log()) {
+        return "As far as its log can show, there is nothing worth changing in this run.";
+    }
     if (!profile.complete) {
         return "In what was recorded, there is nothing worth changing.";
     }
@@ -75,10 +78,8 @@ std::string verdict_on(const Finding& worst, double saved) {
 }  // namespace
 
 Findings find_all(const Diagnosis& diagnosis, const Calibration* machine) {
-    Findings findings;
     if (diagnosis.overview.wall_s.value_or(0) <= 0 || diagnosis.overview.steps == 0U) {
-        findings.verdict = "Too little of this run was recorded to judge it.";
-        return findings;
+        return {{}, {}, "Too little of this run was recorded to judge it."};
     }
     Review review(diagnosis);
     for (const auto rule : all_rules) {
@@ -87,11 +88,16 @@ Findings find_all(const Diagnosis& diagnosis, const Calibration* machine) {
     if (machine != nullptr) {
         memory_bandwidth(review, *machine);
     }
+    return conclude(review);
+}
+
+Findings rules::conclude(Review& review) {
+    Findings findings;
     set_aside_chance(review);
     findings.gain_s = combined_gain(review);
     const double lead_s =
         review.found("startup-cost") != nullptr ? review.startup_s.value_or(0) : 0;
-    const double saved = findings.gain_s / (review.wall_s + lead_s);
+    const double saved = ratio(findings.gain_s, review.wall_s + lead_s);
 
     const auto worst = std::ranges::max_element(review.proposals, {}, [](const Proposal& each) {
         return std::tuple(each.severity, each.doubt.empty(), each.gain_s);

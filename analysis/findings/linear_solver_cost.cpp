@@ -9,7 +9,7 @@ Proposal about(const Review& review, const SolverUse& use) {
     Proposal proposal("linear-solver-cost", case_owners);
     proposal.details = {{"field", use.fields.front()}, {"solver", use.solver}};
     proposal.evidence = fmt::format("Solving for {} with {} took {}, at {} iterations a solve.",
-                                    name_list(use.fields), use.solver, review.cost(use.cost_s),
+                                    name_list(use.fields), use.solver, review.cost(use, use.cost_s),
                                     whole_number(use.iterations_per_solve()));
     if (review.steps < 3) {
         proposal.doubt = "The first steps start from a poor guess, so later ones may be quicker.";
@@ -29,22 +29,15 @@ bool report_method(Review& review, const SolverUse& use) {
         return false;
     }
     auto proposal = about(review, use);
-    proposal.details["cause"] = "method";
-    proposal.title = fmt::format("The equation for {} is solved by a slow method.", use.fields[0]);
-    proposal.action =
-        fmt::format("Solve for {} with {}, to the same accuracy.", use.fields[0], better->name);
-    proposal.change = use.change(better->keywords);
-    proposal.advice = fmt::format("Use {}, with the same tolerances. {}", better->name,
-                                  append_to(proposal.change.where, proposal.change.text));
-    proposal.gain_s = use.cost_s * (1 - better->time_left);
-    proposal.basis = better->basis;
-    return review.add(std::move(proposal));
+    advise_better_solver(use, *better, proposal);
+    return review.add(std::move(proposal), use);
 }
 
 bool report_needless_digits(Review& review, const SolverUse& use) {
     auto proposal = about(review, use);
     proposal.details["cause"] = "tolerance";
-    return advise_sensible_tolerance(use, use.cost_s, proposal) && review.add(std::move(proposal));
+    return advise_sensible_tolerance(use, use.cost_s, proposal) &&
+           review.add(std::move(proposal), use);
 }
 
 // The next iteration of a steady run changes the equation anyway.
@@ -86,7 +79,7 @@ void linear_solver_cost(Review& review) {
         const bool is_reported = report_needless_digits(review, use) ||
                                  (use.solver == "GAMG" && report_oversolving(review, use)) ||
                                  report_method(review, use) || report_oversolving(review, use);
-        if (!is_reported && &use == &review.solvers.front()) {
+        if (!is_reported && !use.logged && &use == &review.solvers.front()) {
             review.rule_out(
                 "linear-solver-cost", case_owners,
                 fmt::format("Another linear solver would gain little: the costliest, for {}, takes "

@@ -37,7 +37,8 @@ void advise_mesh_check(const SolverUse& use, double limited_s, Proposal& proposa
 }
 
 void examine(Review& review, const SolverUse& use) {
-    const double limit = use.setting("maxIter", default_limit);
+    const double limit =
+        use.logged ? use.logged->limit.value_or(0) : use.setting("maxIter", default_limit);
     const double hit_share = ratio(use.solves.limit_hits, use.solves.solves);
     // A few solves from a poor first guess are normal. With minIter at the limit, it is meant.
     if (hit_share < 0.1 || use.solves.limit_hits < 3 || use.setting("minIter", 0) >= limit) {
@@ -48,8 +49,11 @@ void examine(Review& review, const SolverUse& use) {
     Proposal proposal("max-iterations-hit", case_owners);
     proposal.details = {{"field", use.fields.front()}, {"solver", use.solver}};
     proposal.evidence = fmt::format(
-        "{} of {} for {} stopped at maxIter {:g}, and took {}.", count(use.solves.limit_hits),
-        counted(use.solves.solves, "solve"), name_list(use.fields), limit, review.cost(limited_s));
+        "{} of {} for {} stopped at {}, and took {}.", count(use.solves.limit_hits),
+        counted(use.solves.solves, "solve"), name_list(use.fields),
+        use.logged ? fmt::format("exactly {:g} iterations, which looks like maxIter", limit)
+                   : fmt::format("maxIter {:g}", limit),
+        review.cost(use, limited_s));
     if (const auto residual = use.solves.final_residual; residual && std::isfinite(*residual)) {
         proposal.evidence += fmt::format(" The last ended at a residual of {:.1e}.", *residual);
     }
@@ -58,12 +62,16 @@ void examine(Review& review, const SolverUse& use) {
     } else if (limit < default_limit) {
         advise_higher_limit(use, proposal);
     } else if (better_solver(use)) {
-        return;  // The method is the cause, and linear-solver-cost names it.
+        // The method is the cause. linear-solver-cost names it, but only where the time is known.
+        if (!use.logged) {
+            return;
+        }
+        advise_better_solver(use, *better_solver(use), proposal);
     } else {
         advise_mesh_check(use, limited_s, proposal);
     }
     proposal.at_least = hit_share >= 0.5 ? Severity::medium : Severity::low;
-    review.add(std::move(proposal));
+    review.add(std::move(proposal), use);
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ bool Review::add(Proposal proposal) {
     const double lead_s = proposal.reach == Reach::startup ? startup_s.value_or(0) : 0;
     const double limit_s = proposal.reach == Reach::startup ? lead_s : wall_s;
     proposal.gain_s = std::isnan(proposal.gain_s) ? 0 : std::clamp(proposal.gain_s, 0.0, limit_s);
-    const double share = proposal.gain_s / (wall_s + lead_s);
+    const double share = ratio(proposal.gain_s, wall_s + lead_s);
     if (share < low_share && !proposal.at_least) {
         return false;
     }
@@ -47,6 +47,20 @@ bool Review::add(Proposal proposal) {
     }
     proposals.push_back(std::move(proposal));
     return true;
+}
+
+bool Review::add(Proposal proposal, const SolverUse& use) {
+    if (!use.has_cost() && fact(proposal.details, "cause") != "low-limit") {
+        proposal.details["gain"] = "unknown";
+        proposal.basis = "Iterations are not time, and this log gives no estimate of theirs.";
+        if (!proposal.at_least) {
+            proposal.at_least = Severity::low;
+            proposal.doubt = "That matters only if they take much of the run.";
+        }
+    } else if (use.logged && proposal.gain_s > 0) {
+        proposal.basis += " Their time is fitted to how the steps' time follows their iterations.";
+    }
+    return add(std::move(proposal));
 }
 
 void Review::rule_out(std::string id, std::vector<Role> roles, std::string reason) {
@@ -81,6 +95,13 @@ void Review::allow_for_chance(Proposal& proposal, double chance_share) const {
 
 std::string Review::cost(double seconds) const {
     return fmt::format("{} ({} of the run)", duration(seconds), share(seconds, wall_s));
+}
+
+std::string Review::cost(const SolverUse& use, double seconds) const {
+    if (!use.has_cost()) {
+        return "a time that the log does not tell";
+    }
+    return (use.logged ? "an estimated " : "") + cost(seconds);
 }
 
 const format::Entries& Review::section(const std::string& name, const std::string& key,

@@ -9,6 +9,7 @@
 #include "analysis/findings/phrases.h"
 #include "analysis/findings/placement.h"
 #include "analysis/findings/solver_use.h"
+#include "analysis/from_log.h"
 #include "analysis/profile.h"
 #include "analysis/render/words.h"
 
@@ -56,6 +57,9 @@ public:
     std::vector<HostUse> hosts;
     std::vector<SolverUse> solvers;
 
+    /// A log has no phases, no settings, and only estimates of a solver's time.
+    [[nodiscard]] bool is_log() const { return is_from_log(profile); }
+
     /// Keeps the proposal if it is worth a reader's time, and says whether it did.
     bool add(Proposal proposal);
     void rule_out(std::string id, std::vector<Role> roles, std::string reason);
@@ -85,6 +89,11 @@ public:
 
     /// "1.20 s (35% of the run)".
     [[nodiscard]] std::string cost(double seconds) const;
+
+    /// The same for a part of a solver's time, which a log may not tell.
+    [[nodiscard]] std::string cost(const SolverUse& use, double seconds) const;
+    /// As add(), for a gain that is a part of a solver's time.
+    bool add(Proposal proposal, const SolverUse& use);
 
     /// The first section of facts with this name, and with this entry if a key is given.
     [[nodiscard]] const format::Entries& section(const std::string& name,

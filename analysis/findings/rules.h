@@ -27,6 +27,9 @@ void function_object_cost(Review& review);
 void startup_cost(Review& review);
 void memory_bandwidth(Review& review, const Calibration& machine);
 
+/// The findings and the verdict, once the rules have been applied.
+Findings conclude(Review& review);
+
 /// True if the ranks have so few cells that even a sound network takes much of their time.
 bool has_few_cells(const Review& review);
 

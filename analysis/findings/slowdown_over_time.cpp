@@ -58,7 +58,9 @@ std::string_view natural_cause(const Review& review, const Rise& rise) {
         (review.balance.cells_change && rise.share_in(ScopeKind::mesh_update) > 0.25)) {
         return "the mesh is being refined";
     }
-    if (parcels.back() > parcels.front() && rise.share_in(ScopeKind::cloud) > 0.4) {
+    if (parcels.back() > parcels.front() &&
+        (review.is_log() ? rise.follows(&StepSums::parcels)
+                         : rise.share_in(ScopeKind::cloud) > 0.4)) {
         return "there are more particles";
     }
     const bool reacts = chemistry.mean() > review.balance.work.mean() / 5;
@@ -89,8 +91,13 @@ void advise(const Review& review, const Rise& rise, Proposal& proposal) {
                                                    early, late)};
     proposal.advice =
         fmt::format("Compare `foamscope report --steps :{}` with `--steps {}:`. ", early, late);
-    if (rise.share_in(ScopeKind::linear_solver) > 0.5 && rise.follows(&StepSums::iterations)) {
-        const auto iterations = rise.counts(&StepSums::iterations);
+    if (review.is_log()) {
+        proposal.change = {};
+        proposal.advice.clear();
+    }
+    const auto iterations = rise.counts(&StepSums::iterations);
+    if ((review.is_log() || rise.share_in(ScopeKind::linear_solver) > 0.5) &&
+        rise.follows(&StepSums::iterations)) {
         proposal.details["cause"] = "iterations";
         proposal.evidence +=
             fmt::format(" Its linear solvers went from {} iterations to {}.",
@@ -104,9 +111,21 @@ void advise(const Review& review, const Rise& rise, Proposal& proposal) {
         return;
     }
     proposal.details["cause"] = "other";
-    proposal.action = "Compare the early steps with the late ones, to see what has slowed.";
-    proposal.advice +=
-        "If all functions slow alike, suspect the machine: heat, swapping or another job.";
+    if (review.is_log()) {
+        proposal.evidence +=
+            fmt::format(" Its iterations, {} and then {}, do not explain that.",
+                        whole_number(iterations.front()), whole_number(iterations.back()));
+        proposal.action =
+            "Record a few steps from an early and from a late time, and compare them.";
+        proposal.advice =
+            "A log cannot tell a growing function object, or more chemistry, from a machine that "
+            "slows. Record a few steps from an early and from a late time with the foamScope "
+            "function object, and give both to `foamscope compare`.";
+    } else {
+        proposal.action = "Compare the early steps with the late ones, to see what has slowed.";
+        proposal.advice +=
+            "If all functions slow alike, suspect the machine: heat, swapping or another job.";
+    }
     review.allow_for_chance(proposal, 0.35);
 }
 
@@ -138,7 +157,11 @@ void slowdown_over_time(Review& review) {
     proposal.evidence =
         fmt::format("A typical step took {} in the first quarter of the run, and {} in the last.",
                     duration(wall_s[0]), duration(wall_s[3]));
-    proposal.gain_s = (wall_s[1] + wall_s[2] + wall_s[3] - 3 * wall_s[0]) * ratio(steps.size(), 4);
+    // Each point of a long log is the mean of several steps.
+    const auto count = review.is_log()
+                           ? static_cast<std::size_t>(steps.back().index - series.front().index)
+                           : steps.size();
+    proposal.gain_s = (wall_s[1] + wall_s[2] + wall_s[3] - 3 * wall_s[0]) * ratio(count, 4);
     proposal.basis = "All steps at the pace of the first quarter.";
     advise(review, rise, proposal);
     if (!proposal.details.contains("object")) {

@@ -105,6 +105,12 @@ double SolverUse::setting(const std::string& keyword, double otherwise) const {
 }
 
 Change SolverUse::change(std::string_view keywords) const {
+    // An entry of a new name would replace one that matches by a pattern, with its tolerances.
+    if (logged) {
+        return {fmt::format("each entry for {} in {}", dictionary_word(logged->entry),
+                            case_file("system", region, "fvSolution")),
+                std::string(keywords)};
+    }
     const format::Entries own{{"fields", fields.front()}};
     return change_solvers(entries.empty() ? EntryList{&own} : entries, region, keywords);
 }

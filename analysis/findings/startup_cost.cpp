@@ -53,8 +53,9 @@ void startup_cost(Review& review) {
     }
     Proposal proposal("startup-cost", everyone, Reach::startup);
     proposal.title = "Starting up takes much of the time.";
-    proposal.evidence = fmt::format("Start-up took {}, and all that followed {}.",
-                                    duration(startup_s), duration(review.wall_s));
+    proposal.evidence = fmt::format("Start-up took {}{}, and all that followed {}.",
+                                    review.is_log() ? "an estimated " : "", duration(startup_s),
+                                    duration(review.wall_s));
     advise_on_startup(review, proposal);
     proposal.gain_s = (startup_s - unavoidable_s) / 2;
     if ((review.steps > 0 && review.steps < 100) || startup_s < 30 || !review.profile.complete) {

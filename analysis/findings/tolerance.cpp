@@ -18,17 +18,19 @@ bool advise_sensible_tolerance(const SolverUse& use, double time_s, Finding& fin
         return real_of(*entry, "set.tolerance", 1e-6) >= round_off ||
                real_of(*entry, "set.relTol", 0) > 1e-9;
     });
-    if (entries.empty()) {
+    if (use.logged ? !use.logged->passes_round_off : entries.empty()) {
         return false;
     }
     finding.title = fmt::format("The equation for {} is asked for more digits than a computer has.",
                                 use.fields.front());
     finding.action = "Loosen its tolerance to 1e-8, which is still strict.";
-    finding.change = change_solvers(entries, use.region, "tolerance 1e-8;");
+    finding.change = use.logged ? use.change("tolerance 1e-8;")
+                                : change_solvers(entries, use.region, "tolerance 1e-8;");
     finding.advice = fmt::format(
-        "A tolerance of {:g} is below round-off. {}. This loosens the tolerance: compare the "
-        "results.",
-        real_of(*entries.front(), "set.tolerance", 0),
+        "{} is below round-off. {}. This loosens the tolerance: compare the results.",
+        use.logged
+            ? "A residual under 1e-13, which these solves reach,"
+            : fmt::format("A tolerance of {:g}", real_of(*entries.front(), "set.tolerance", 0)),
         append_to(finding.change.where, finding.change.text));
     const double reached = use.solves.final_residual.value_or(1);
     if (reached >= 0 && reached < sensible) {

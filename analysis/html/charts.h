@@ -55,11 +55,14 @@ struct Series {
     std::vector<double> seconds = {};
 };
 
+inline constexpr std::size_t max_bars = 300;
+
 struct StepChart {
     StepAxis axis;
     std::vector<Series> parts;   ///< Compute, MPI and I/O: means over ranks and a group's steps.
     std::vector<Series> phases;  ///< The same time, divided otherwise.
     std::vector<double> longest_s;
+    std::vector<double> iterations;  ///< Only a log's page draws them.
 };
 
 /// One quantity of a grid, row by row. Where a cell stands for several ranks it holds the value

@@ -77,7 +77,8 @@ Json json_of(const StepChart& chart) {
     return {{"axis", json_of(chart.axis)},
             {"parts", list_of(chart.parts)},
             {"phases", list_of(chart.phases)},
-            {"longest", numbers(chart.longest_s)}};
+            {"longest", numbers(chart.longest_s)},
+            {"iterations", numbers(chart.iterations)}};
 }
 
 Json json_of(const HeatMap& map) {

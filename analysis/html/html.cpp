@@ -41,15 +41,21 @@ Charts html::charts_of(const Diagnosis& diagnosis) {
 
 std::string render_html(const Diagnosis& diagnosis, Role role, bool full) {
     const auto charts = charts_of(diagnosis);
+    return page_of(
+        diagnosis.profile, charts, role, [&](Role tab) { return report_for(tab, diagnosis, full); },
+        [&](Role tab) { return figures_for(tab, charts, diagnosis); });
+}
+
+std::string html::page_of(const Profile& profile, const Charts& charts, Role open,
+                          const std::function<document::Document(Role)>& report_of,
+                          const std::function<std::string(Role)>& figures_of) {
     std::vector<Tab> tabs;
     for (const auto& [tab, title] : role_titles) {
-        auto report = report_for(tab, diagnosis, full);
+        auto report = report_of(tab);
         const auto lead = lead_of(report.parts);
-        tabs.push_back(
-            {name_of(tab), title, std::move(report), lead, figures_for(tab, charts, diagnosis)});
+        tabs.push_back({name_of(tab), title, std::move(report), lead, figures_of(tab)});
     }
-    const auto& profile = diagnosis.profile;
-    return framed(fact(profile.run, "case").value_or(profile.path), tabs, name_of(role),
+    return framed(fact(profile.run, "case").value_or(profile.path), tabs, name_of(open),
                   charts_json(charts, profile));
 }
 

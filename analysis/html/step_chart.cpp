@@ -6,8 +6,6 @@
 namespace foamscope::analysis::html {
 namespace {
 
-constexpr std::size_t max_bars = 300;
-
 // Whether an axis can be in the steps' own numbers. A solver that restarts its time repeats them,
 // and a browser cannot tell huge ones apart.
 bool is_numbered_in_order(const std::vector<StepSums>& series) {

@@ -24,7 +24,7 @@ std::uint64_t cores_of(const Profile& profile) {
 
 std::optional<Cost> cost_of(const Diagnosis& diagnosis) {
     const auto& overview = diagnosis.overview;
-    if (!overview.time || !overview.wall_s) {
+    if (!overview.wall_s) {
         return std::nullopt;
     }
     Cost cost{cores_of(diagnosis.profile), *overview.wall_s + overview.startup_s.value_or(0)};
@@ -37,7 +37,7 @@ std::optional<Cost> cost_of(const Diagnosis& diagnosis) {
         return static_cast<double>(cost.cores) * std::min(seconds, cost.run_s) / 3600;
     };
     cost.used_h = core_hours(cost.run_s);
-    cost.mpi_h = core_hours(overview.time->mpi_s);
+    cost.mpi_h = core_hours(overview.time.value_or(Times()).mpi_s);
     cost.avoidable_h = core_hours(diagnosis.findings.gain_s);
     return cost;
 }

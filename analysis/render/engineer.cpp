@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/from_log.h"
 #include "analysis/particles.h"
 #include "analysis/render/cost.h"
 #include "analysis/render/report.h"
@@ -95,7 +96,9 @@ void add_largest_doubt(Report& report) {
         return finding.details.contains("tentative");
     });
     if (doubt != found.end()) {
-        report.say(doubt->title + " Only a longer run can show whether that matters.");
+        report.say(doubt->title + (has_gain(*doubt)
+                                       ? " Only a longer run can show whether that matters."
+                                       : " A log cannot show whether that matters."));
     }
 }
 
@@ -215,17 +218,6 @@ void add_time(Report& report, const Cost& cost, std::size_t most_bars) {
     }
 }
 
-std::string cost_sentence(const Cost& cost) {
-    const auto used = "Cost: " + core_hours(cost.used_h) + " core-hours used";
-    if (cost.wasted_h() <= 0) {
-        return used + ", none found to be wasted.";
-    }
-    return cost.avoidable_h >= cost.mpi_h
-               ? fmt::format("{}, about {} of them wasted.", used, core_hours(cost.wasted_h()))
-               : fmt::format("{}, {} of them wasted in waiting.", used,
-                             core_hours(cost.wasted_h()));
-}
-
 bool was_found(const Diagnosis& diagnosis, std::string_view id) {
     const auto actions = actions_of(diagnosis);
     return std::any_of(actions.begin(), actions.end(), [&](auto* one) { return one->id == id; });
@@ -269,6 +261,27 @@ std::string cores_sentence(const Report& report, const Cost& cost) {
 
 }  // namespace
 
+std::string cost_sentence(const Cost& cost) {
+    const auto used = "Cost: " + core_hours(cost.used_h) + " core-hours used";
+    if (cost.wasted_h() <= 0) {
+        return used + ", none found to be wasted.";
+    }
+    return cost.avoidable_h >= cost.mpi_h
+               ? fmt::format("{}, about {} of them wasted.", used, core_hours(cost.wasted_h()))
+               : fmt::format("{}, {} of them wasted in waiting.", used,
+                             core_hours(cost.wasted_h()));
+}
+
+std::size_t add_plain_advice(Report& report) {
+    add_verdict(report);
+    add_caveats(report);
+    const auto actions = add_actions(report, actions_of(report.diagnosis));
+    if (actions == 0) {
+        add_largest_doubt(report);
+    }
+    return actions;
+}
+
 void write_for_engineer(Report& report) {
     const auto& diagnosis = report.diagnosis;
     const auto cost = cost_of(diagnosis);
@@ -282,13 +295,7 @@ void write_for_engineer(Report& report) {
         report.say("No finished step has been recorded.");
         return;
     }
-    add_verdict(report);
-    add_caveats(report);
-    const auto all_actions = actions_of(diagnosis);
-    const auto actions = add_actions(report, all_actions);
-    if (actions == 0) {
-        add_largest_doubt(report);
-    }
+    const auto actions = add_plain_advice(report);
     add_time(report, *cost, actions < most_actions ? 5 : 4);
     report.say(cost_sentence(*cost));
     report.say(cores_sentence(report, *cost));
@@ -298,7 +305,7 @@ void write_for_engineer(Report& report) {
         add_solver_settings(report);
         report.say(origin_of(report.profile), Tone::faint);
     }
-    const auto more = all_actions.size() - actions;
+    const auto more = actions_of(diagnosis).size() - actions;
     report.say(fmt::format("{}For the details: --role developer, --role hpc.",
                            more > 0 ? "--full has " + counted(more, "more action") + ". " : ""),
                Tone::faint);

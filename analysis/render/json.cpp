@@ -220,7 +220,7 @@ Json step_json(const std::pair<const std::uint64_t, Step>& entry) {
 
 }  // namespace
 
-std::string render_json(const Diagnosis& diagnosis) {
+Json json::report_json(const Diagnosis& diagnosis) {
     const auto& profile = diagnosis.profile;
     const auto& overview = diagnosis.overview;
     const auto scopes = scope_tree_of(profile);
@@ -255,7 +255,15 @@ std::string render_json(const Diagnosis& diagnosis) {
     if (profile.steps) {
         add("steps", list(*profile.steps, step_json));
     }
+    return report;
+}
+
+std::string json::text_of(const Json& report) {
     return report.dump(2, ' ', true, Json::error_handler_t::replace) + "\n";
+}
+
+std::string render_json(const Diagnosis& diagnosis) {
+    return json::text_of(report_json(diagnosis));
 }
 
 }  // namespace foamscope::analysis

@@ -1,5 +1,5 @@
 #include "analysis/backends.h"
-#include "analysis/render/cost.h"
+#include "analysis/from_log.h"
 #include "analysis/render/json_values.h"
 #include "analysis/render/scope_waits.h"
 #include "analysis/transport.h"
@@ -23,7 +23,7 @@ Json finding_json(const Finding& finding) {
             {"action", finding.action},
             {"advice", finding.advice},
             {"change", text.empty() ? Json() : Json{{"where", where}, {"text", text}}},
-            {"gain_s", finding.gain_s},
+            {"gain_s", has_gain(finding) ? Json(finding.gain_s) : Json()},
             {"basis", finding.basis},
             {"ranks", finding.ranks},
             {"details", object_of(finding.details)}};
@@ -31,14 +31,6 @@ Json finding_json(const Finding& finding) {
 
 Json ruled_out_json(const RuledOut& remedy) {
     return {{"id", remedy.id}, {"roles", roles_json(remedy.roles)}, {"reason", remedy.reason}};
-}
-
-Json cost_json(const Cost& cost) {
-    return {{"cores", cost.cores},
-            {"used", cost.used_h},
-            {"wasted", cost.wasted_h()},
-            {"mpi", cost.mpi_h},
-            {"avoidable", cost.avoidable_h}};
 }
 
 Json kinds_json(const std::array<double, wait_kinds>& kind_s) {
@@ -223,6 +215,14 @@ Json backends_json(const Diagnosis& diagnosis) {
               {"missed_s", or_null(backends->missed_s)},
               {"served", list(backends->served, served_json)},
               {"trials", list(backends->trials, trial_json)}}}};
+}
+
+Json cost_json(const Cost& cost) {
+    return {{"cores", cost.cores},
+            {"used", cost.used_h},
+            {"wasted", cost.wasted_h()},
+            {"mpi", cost.mpi_h},
+            {"avoidable", cost.avoidable_h}};
 }
 
 Json findings_json(const Diagnosis& diagnosis) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/diagnosis.h"
+#include "analysis/render/cost.h"
 
 namespace foamscope::analysis::json {
 
@@ -39,6 +40,12 @@ Json list(const auto& items, auto item_json) {
     }
     return all;
 }
+
+/// What render_json() prints, and how.
+Json report_json(const Diagnosis& diagnosis);
+std::string text_of(const Json& report);
+
+Json cost_json(const Cost& cost);
 
 /// The report's keys for the findings, the waits, the counters and samples, and the back-ends.
 Json findings_json(const Diagnosis& diagnosis);

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "analysis/from_log.h"
 #include "analysis/render/cost.h"
 #include "analysis/render/words.h"
 
@@ -140,12 +141,14 @@ std::vector<std::string> caveats_of(const Profile& profile) {
     if (!selected.empty()) {
         caveats.push_back("The figures cover only " + listed(selected) + ".");
     }
+    // A log's problems say what it lacks.
+    const bool lacks = !profile.complete && !is_from_log(profile);
     if (const auto wanted = selected_ranks(profile.selection, profile.rank_count);
-        !profile.complete && !profile.ranks.empty() && profile.ranks.size() < wanted) {
+        lacks && !profile.ranks.empty() && profile.ranks.size() < wanted) {
         caveats.push_back(fmt::format(
             "The capture is incomplete; only {} of {} ranks are in the figures and the cost.",
             count(profile.ranks.size()), count(wanted)));
-    } else if (!profile.complete) {
+    } else if (lacks) {
         caveats.emplace_back("The capture is incomplete; the figures cover what is intact.");
     }
     for (const auto& problem : profile.problems) {
@@ -172,7 +175,11 @@ void add_verdict(Report& report) {
 }
 
 document::Action action_of(const Diagnosis& diagnosis, const Finding& finding, bool is_tight) {
-    document::Action action{finding.severity, finding.title, "saves no time", {}, {}};
+    document::Action action{finding.severity,
+                            finding.title,
+                            has_gain(finding) ? "saves no time" : "gain unknown",
+                            {},
+                            {}};
     if (finding.gain_s > 0) {
         const double whole_s = cost_of(diagnosis).value_or(Cost()).judged_s;
         action.gain = fmt::format("saves about {}, {}", duration(finding.gain_s),
@@ -184,8 +191,20 @@ document::Action action_of(const Diagnosis& diagnosis, const Finding& finding, b
     return action;
 }
 
-bool add_opening(Report& report) {
+void add_expert_caveats(Report& report) {
     constexpr std::size_t most_caveats = 12;
+    auto caveats = caveats_of(report.profile);
+    if (!report.full && caveats.size() > most_caveats) {
+        caveats[most_caveats - 1] =
+            fmt::format("--full lists {} more notes.", count(caveats.size() - most_caveats + 1));
+        caveats.resize(most_caveats);
+    }
+    for (auto& caveat : caveats) {
+        report.say(std::move(caveat), Tone::warning);
+    }
+}
+
+bool add_opening(Report& report) {
     std::set<std::string> hosts;
     for (const auto& [number, rank] : report.profile.ranks) {
         if (const auto host = fact(rank.facts, "host")) {
@@ -200,16 +219,7 @@ bool add_opening(Report& report) {
     machine += hosts.empty() ? "" : " on " + counted(hosts.size(), "host");
     report.document.title = title_of(report.diagnosis, machine);
     report.say(origin_of(report.profile), Tone::faint);
-
-    auto caveats = caveats_of(report.profile);
-    if (!report.full && caveats.size() > most_caveats) {
-        caveats[most_caveats - 1] =
-            fmt::format("--full lists {} more notes.", count(caveats.size() - most_caveats + 1));
-        caveats.resize(most_caveats);
-    }
-    for (auto& caveat : caveats) {
-        report.say(std::move(caveat), Tone::warning);
-    }
+    add_expert_caveats(report);
     if (!report.diagnosis.overview.time) {
         report.say("No finished step has been recorded.");
     }
@@ -225,7 +235,9 @@ void add_findings(Report& report, Role role) {
         if (report.full || is_for(role, finding.roles)) {
             report.document.parts.emplace_back(explained(report.diagnosis, finding));
         } else {
-            others.push_back(fmt::format("{} ({})", finding.id, duration(finding.gain_s)));
+            others.push_back(
+                fmt::format("{} ({})", finding.id,
+                            has_gain(finding) ? duration(finding.gain_s) : "gain unknown"));
         }
     }
     if (!others.empty()) {

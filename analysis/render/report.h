@@ -55,6 +55,8 @@ void add_verdict(Report& report);
 /// The finding's title, severity, gain and change. If `is_tight`, dictionaries take fewer lines.
 document::Action action_of(const Diagnosis& diagnosis, const Finding& finding, bool is_tight);
 
+void add_expert_caveats(Report& report);
+
 /// How the experts' reports begin. False if there is nothing more to report.
 bool add_opening(Report& report);
 

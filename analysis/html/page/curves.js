@@ -21,6 +21,9 @@ function valueAxis(title, unit, curves) {
   if (unit === 'ratio') {
     return doublingAxis(title, curves.find((curve) => curve.isGuide).values, least, most, {grid: {}});
   }
+  if (unit === 'count') {
+    return axisOf(title, 0, undefined, {grid: {}, ticks: {callback: words.count}});
+  }
   if (unit === 'percent') {
     const callback = (value) => `${Math.round(100 * value)}%`;
     return axisOf(title, 0, undefined, {suggestedMax: 1, grid: {}, ticks: {callback}});

@@ -11,6 +11,13 @@ const painters = {
   plainSteps: (figure) => drawSteps(figure, data.steps, data.steps.parts, colours.parts,
     ['Computing', 'Waiting for other cores, or exchanging data', 'Reading and writing files']),
   phaseSteps: (figure) => drawSteps(figure, data.steps, data.steps.phases, colours.phases),
+  iterations: (figure) => drawCurves(figure, {
+    xTitle: data.steps.axis.title,
+    yTitle: 'Iterations',
+    unit: 'count',
+    x: data.steps.axis.groups.map((group) => group.x),
+    curves: [{name: 'Iterations', values: data.steps.iterations}],
+  }),
   heatMap: (figure) => drawHeatMap(figure, data.heatMap),
   flameGraph: (figure) => drawFlameGraph(figure, data.flameGraph),
   matrix: (figure) => drawMatrix(figure, data.matrix),

@@ -220,3 +220,10 @@ def test_the_policy_stops_other_scripts_and_any_request(page):
             .then((result) => arguments[0]([window.hasRun, result]));""")
     assert outcome == [None, "refused"]
     assert "Content Security Policy" in page.console()[0]
+
+
+def test_a_log_has_charts_of_its_time_and_iterations(page):
+    page.open(ROOT / "analysis/log/tests/samples/slow_steps")
+    assert page.chart("engineer", "iterations").tooltip_at(2, 100) == ["Step: 2", "Iterations: 314"]
+    assert page.chart("hpc", "steps").tooltip_at(2, 0.5)[1] == "On the CPU: 1.57 s"
+    assert "What a log cannot tell" in page.panel().text
