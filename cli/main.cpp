@@ -52,6 +52,10 @@ int main(int argc, char** argv) {
         return run(argc, argv);
     } catch (const foamscope::cli::CheckFailed&) {
         return check_failed;
+    } catch (const std::bad_alloc&) {
+        std::cerr << "foamscope: out of memory. Select fewer --steps or --ranks, or use a machine "
+                     "with more.\n";
+        return bad_usage_or_input;
     } catch (const std::exception& error) {
         std::istringstream message(std::string("foamscope: ") + error.what());
         for (std::string line; std::getline(message, line);) {
