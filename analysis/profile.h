@@ -221,6 +221,10 @@ inline std::optional<std::string> fact(const format::Entries& entries, const std
 /// Nothing if the fact is absent or not a whole number.
 std::optional<std::uint64_t> number_fact(const format::Entries& entries, const std::string& key);
 
+inline std::uint32_t world_rank_of(std::uint32_t number, const Rank& rank) {
+    return static_cast<std::uint32_t>(number_fact(rank.facts, "world_rank").value_or(number));
+}
+
 /// The fvSolution keywords of one of Profile::solvers.
 format::Entries settings_of(const format::Entries& solver);
 

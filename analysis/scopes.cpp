@@ -1,4 +1,5 @@
 #include "analysis/scopes.h"
+#include "format/scope_names.h"
 
 #include <algorithm>
 #include <array>
@@ -45,7 +46,8 @@ std::string label_of(const format::Scope& scope) {
     case ScopeKind::linear_solver:
         return scope.name + " solver";
     case ScopeKind::function_object:
-        return scope.name == "function objects" ? scope.name : "function object " + scope.name;
+        return scope.name == format::scope_name::function_objects ? scope.name
+                                                                  : "function object " + scope.name;
     default:
         return scope.name;
     }

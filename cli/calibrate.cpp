@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "cli/commands.h"
+#include "cli/doctor/paths.h"
 
 namespace foamscope::cli {
 namespace {
@@ -18,9 +19,7 @@ struct CalibrateOptions {
 
 // This program links no MPI, so that it runs where there is none.
 [[noreturn]] void start_calibration(const CalibrateOptions& options) {
-    const auto program =
-        std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
-        "libexec/foamscope-calibrate";
+    const auto program = doctor::installation_folder() / "libexec/foamscope-calibrate";
     if (!std::filesystem::exists(program)) {
         throw std::runtime_error(program.string() +
                                  ": missing, because this foamscope was built without MPI");

@@ -62,11 +62,13 @@ analysis::Selection selection_of(const CaptureOptions& options) {
 void refuse_log(const std::string& path) {
     std::error_code ignored;
     if (std::filesystem::is_regular_file(path, ignored) && analysis::logs::is_log(path)) {
-        throw format::CaptureError(path,
-                                   "this command needs a capture, and only \"foamscope report\" "
-                                   "reads a log. To record one, add\n"
-                                   "    foamScope { type foamScope; libs (foamScope); }\n"
-                                   "to the functions in system/controlDict, and run the solver.");
+        throw format::CaptureError(
+            path,
+            "this command needs a capture, and only \"foamscope report\" "
+            "reads a log. To record one, add\n"
+            "    foamScope { type foamScope; libs (foamScope); }\n"
+            "to the functions in system/controlDict, and run the solver. With openfoam.org's "
+            "OpenFOAM,\nuse foamscope run instead.");
     }
 }
 

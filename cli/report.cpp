@@ -121,10 +121,6 @@ void report_log(const ReportOptions& options, Role role) {
         throw std::runtime_error(path + (options.machine ? ": --machine" : ": --ranks") +
                                  " needs a capture; a log has only the master's clocks");
     }
-    std::error_code ignored;
-    if (options.html && std::filesystem::equivalent(*options.html, path, ignored)) {
-        throw std::runtime_error(path + ": --html would overwrite the log");
-    }
     const auto selection = selection_of(options.capture);
     ProgressLine progress;
     const auto found = logs::diagnose_log(
@@ -150,6 +146,11 @@ void report(const ReportOptions& options) {
     }
     if (options.html) {
         check_output(*options.html);
+        std::error_code ignored;
+        if (std::filesystem::is_regular_file(*options.html, ignored) &&
+            analysis::logs::is_log(*options.html)) {
+            throw std::runtime_error(*options.html + ": --html would overwrite the log");
+        }
     }
     if (analysis::logs::is_log(options.capture.capture)) {
         report_log(options, role);

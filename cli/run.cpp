@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "cli/commands.h"
+#include "cli/doctor/paths.h"
 #include "comm/transport/engine_kind.h"
 #include "format/location.h"
 #include "monitor/core/options.h"
@@ -35,7 +36,7 @@ void prepend(const char* variable, const std::string& item) {
 }
 
 void preload_monitor() {
-    const auto folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+    const auto folder = doctor::installation_folder() / "lib";
     const auto library = folder / preload::library_name;
     if (!fs::exists(library)) {
         throw std::runtime_error(library.string() +
@@ -48,17 +49,6 @@ void preload_monitor() {
         prepend("LD_LIBRARY_PATH", folder);
         prepend("LD_PRELOAD", preload::library_name);
     }
-}
-
-fs::path find_program(const std::string& name) {
-    const char* path = std::getenv("PATH");
-    std::istringstream folders(path == nullptr || name.find('/') != std::string::npos ? "" : path);
-    for (std::string folder; std::getline(folders, folder, ':');) {
-        if (auto candidate = fs::path(folder) / name; access(candidate.c_str(), X_OK) == 0) {
-            return candidate;
-        }
-    }
-    return name;
 }
 
 // An ELF program that names no dynamic linker never looks at LD_PRELOAD.
@@ -127,7 +117,7 @@ void pass_on_symbols(const std::string& setting) {
         throw std::runtime_error("no program is named; try: foamscope run -- ./app");
     }
     const auto& program = options.command.front();
-    if (is_statically_linked(find_program(program))) {
+    if (is_statically_linked(doctor::program_named(program).value_or(program))) {
         std::cerr << "foamscope: warning: " << program
                   << " is statically linked, so it runs unrecorded.\n";
     }

@@ -40,7 +40,7 @@ if(FOAMSCOPE_MONITOR)
     elseif(NOT hwloc_FOUND)
         foamscope_leave_out("the monitor" "hwloc")
     elseif(NOT OpenFOAM_FOUND)
-        foamscope_leave_out("the function object" "OpenFOAM (v2412 or later, with headers)")
+        foamscope_leave_out("the function object" "OpenFOAM (v1912 or later, with headers)")
     endif()
 
     pkg_check_modules(libdw IMPORTED_TARGET libdw)

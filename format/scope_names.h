@@ -5,6 +5,9 @@
 
 namespace foamscope::format::scope_name {
 
+// Of the kind `function_object`: the list that holds them all.
+inline constexpr std::string_view function_objects = "function objects";
+
 // Of the kind `cloud`: the two halves of OpenFOAM's Cloud::move.
 inline constexpr std::string_view tracking = "tracking";
 inline constexpr std::string_view parcel_transfer = "parcel transfer";

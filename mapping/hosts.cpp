@@ -184,14 +184,6 @@ Machine machine_of(const std::vector<Host>& hosts, const Switches& switches) {
     return machine;
 }
 
-bool is_same_host(std::string_view one, std::string_view other) {
-    if (one.size() > other.size()) {
-        std::swap(one, other);
-    }
-    return (one.size() == other.size() || other[one.size()] == '.') &&
-           lower_case(one) == lower_case(other.substr(0, one.size()));
-}
-
 void HostIndex::add(std::string_view name, std::size_t number) {
     numbers_.emplace(lower_case(name), number);
 }

@@ -42,14 +42,11 @@ struct Switches {
 /// user, for no slots, too many, or a host that `switches` has levels for and does not know.
 ///
 /// Where a cache, a NUMA node, a socket or the host hold the same slots, their one level has the
-/// last of these names. Names are looked up in `switches` as by is_same_host.
+/// last of these names. Names are looked up in `switches` as by HostIndex.
 Machine machine_of(const std::vector<Host>& hosts, const Switches& switches = {});
 
-/// In any letter case, and with or without a domain: "n1" is "N1.example.org", but "n1.a" is not
-/// "n1.b".
-bool is_same_host(std::string_view one, std::string_view other);
-
-/// Finds, among many names, those that is_same_host takes for a given one.
+/// Finds a name among many, in any letter case, and with or without a domain: "n1" is
+/// "N1.example.org", but "n1.a" is not "n1.b".
 class HostIndex {
 public:
     /// A name that is there already, in any letter case, keeps its number.

@@ -13,7 +13,8 @@ target_link_libraries(foamscope_tree_switch
 
 add_library(foamscope-preload SHARED
     preload/backends.cpp preload/exports.cpp preload/loading.cpp preload/meeting.cpp
-    preload/place.cpp preload/run_facts.cpp preload/session.cpp preload/transport.cpp)
+    preload/place.cpp preload/run_facts.cpp preload/session.cpp preload/transport.cpp
+    preload/warning.cpp)
 target_link_libraries(foamscope-preload
     PRIVATE foamscope_calibration foamscope_monitor foamscope_mpi foamscope_reorder
         foamscope_symbols foamscope_tree_switch)

@@ -1,4 +1,4 @@
-"""Checks that the product's #include lines go one way, as the table in docs/develop.md says.
+"""Checks that the product's #include lines go one way, as docs/architecture.md says.
 
 usage: check_layers.py [ROOT]
 
@@ -39,7 +39,7 @@ def circles(table: dict[str, set[str]]) -> Iterator[str]:
     for index, folder in enumerate(rows):
         for use in sorted(table[folder] - set(FOREIGN)):
             if layer_of(use, table) not in rows[:index]:
-                yield f"docs/develop.md: {folder} uses {use}, which is in no row above it"
+                yield f"docs/architecture.md: {folder} uses {use}, which is in no row above it"
 
 
 def product_files(root: Path) -> Iterator[Path]:
@@ -52,12 +52,12 @@ def product_files(root: Path) -> Iterator[Path]:
 
 
 def faults(root: Path) -> Iterator[str]:
-    table = read_table(root / "docs/develop.md")
+    table = read_table(root / "docs/architecture.md")
     yield from circles(table)
     for file in product_files(root):
         layer = layer_of(str(file), table)
         if not layer:
-            yield f"{file}: its folder has no row in docs/develop.md"
+            yield f"{file}: its folder has no row in docs/architecture.md"
             continue
         for header in INCLUDE.findall((root / file).read_text()):
             if ".." in Path(header).parts:

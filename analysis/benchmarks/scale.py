@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from harness.figures import spread
 from harness.programs import Argument, built, run
 
 FLOOR = "decompress only"
@@ -55,10 +56,6 @@ def cost_of(command: list[Argument]) -> Cost:
             errors.seek(0)
             raise RuntimeError(f"{command} failed:\n{errors.read()}")
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def spread(values: list[float]) -> str:
-    return f"{median(values):5.2f} ({min(values):.2f} to {max(values):.2f})"
 
 
 def ratios(costs: list[Cost], others: list[Cost]) -> str:

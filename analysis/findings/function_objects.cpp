@@ -1,4 +1,5 @@
 #include "analysis/findings/function_objects.h"
+#include "format/scope_names.h"
 
 namespace foamscope::analysis::rules {
 namespace {
@@ -18,7 +19,7 @@ std::map<std::string, Scopes> scopes_by_object(const Profile& profile) {
         const auto& scope = profile.scopes[index].scope;
         auto& owner = owners[index] = owners[scope.parent];
         if (owner == nullptr && scope.kind == format::ScopeKind::function_object &&
-            scope.name != "function objects") {
+            scope.name != format::scope_name::function_objects) {
             owner = &objects[scope.name];
         }
         if (owner != nullptr) {

@@ -86,10 +86,6 @@ void add_layer(HeatMap& map, const Profile& profile, Layer layer, const Quantity
     std::move(builder).append_to(map.layers);
 }
 
-std::uint32_t world_rank_of(std::uint32_t number, const Rank& rank) {
-    return static_cast<std::uint32_t>(number_fact(rank.facts, "world_rank").value_or(number));
-}
-
 }  // namespace
 
 std::optional<HeatMap> heat_map_of(const Diagnosis& diagnosis) {

@@ -16,7 +16,8 @@ format::Entries run_facts(const LoggedRun& run) {
     // "_45e7c4a0-20241224 OPENFOAM=2412 version=v2412", or openfoam.org's "12-6aa359dae696".
     const auto build = rules::text_of(run.header, "Build");
     const auto api = build.find("OPENFOAM=");
-    const auto version = api == std::string::npos ? build : build.substr(build.find('=', api) + 1);
+    const auto version =
+        api == std::string::npos ? build : 'v' + build.substr(build.find('=', api) + 1);
     facts["openfoam"] = version.substr(0, version.find_first_of(" -"));
     facts["openfoam_build"] = build;
     std::erase_if(facts, [](const auto& entry) { return entry.second.empty(); });

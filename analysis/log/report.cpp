@@ -115,7 +115,7 @@ void add_header(Report& report, const LoggedRun& run) {
     report.table("Set-up", std::move(table));
 }
 
-void add_what_is_missing(Report& report, Role role) {
+void add_what_is_missing(Report& report, const Log& log, Role role) {
     constexpr std::array<const char*, 3> unknowns{
         "A log does not say where a step's time goes, whether the cores wait for each other, or "
         "how "
@@ -126,8 +126,17 @@ void add_what_is_missing(Report& report, Role role) {
         "A log has the master's clocks alone: no MPI time, load balance, efficiency, binding or "
         "memory."};
     report.heading("What a log cannot tell");
-    report.say(fmt::format("{} To measure that, add this and run a few steps:",
-                           unknowns.at(static_cast<std::size_t>(role))));
+    const char* unknown = unknowns.at(static_cast<std::size_t>(role));
+    // The other fork has no such function object, and stops at an entry that it does not know.
+    const auto build = fact(log.main_run().header, "Build");
+    if (build && build->find("OPENFOAM=") == std::string::npos) {
+        report.say(
+            fmt::format("{} To measure that, run a few steps with \"foamscope run --\" in "
+                        "front of the solver's name.",
+                        unknown));
+        return;
+    }
+    report.say(fmt::format("{} To measure that, add this and run a few steps:", unknown));
     report.document.parts.emplace_back(Change{
         "system/controlDict", "functions { foamScope { type foamScope; libs (foamScope); } }"});
 }
@@ -200,7 +209,7 @@ document::Document report_for(Role role, const LogDiagnosis& found, bool full) {
     } else {
         write_for_experts(report, found.log, role);
     }
-    add_what_is_missing(report, role);
+    add_what_is_missing(report, found.log, role);
     return std::move(report.document);
 }
 

@@ -65,10 +65,6 @@ void add_all_sizes(Report& report, const Calls& calls) {
     report.table("By message size (sum over ranks)", std::move(table));
 }
 
-std::uint64_t world_rank_of(std::uint32_t number, const Rank& rank) {
-    return number_fact(rank.facts, "world_rank").value_or(number);
-}
-
 void add_peers(Report& report) {
     Table table{"rrrr", {"From", "To", "Messages", "Bytes"}};
     for (const auto& [number, rank] : report.profile.ranks) {

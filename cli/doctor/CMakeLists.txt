@@ -4,7 +4,8 @@ add_library(foamscope_doctor STATIC
     check_openfoam.cpp check_parallel.cpp check_plugin.cpp check_run.cpp check_samples.cpp
     check_transport.cpp ${CMAKE_CURRENT_BINARY_DIR}/build.cpp)
 target_link_libraries(foamscope_doctor
-    PUBLIC foamscope_tune PRIVATE foamscope_launchers fmt::fmt nlohmann_json::nlohmann_json)
+    PUBLIC foamscope_tune PRIVATE foamscope_launchers foamscope_read fmt::fmt
+    nlohmann_json::nlohmann_json)
 # It waits for other programs nearly all the time.
 target_compile_options(foamscope_doctor PRIVATE -O1)
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/doctor/paths.h"
+
 namespace foamscope::doctor {
 
 class Trials;
@@ -43,7 +45,7 @@ Outcome check_transport(Trials& trials, Facts& facts);
 Outcome check_plugin(Trials& trials, Facts& facts);
 
 inline Mend rebuild(const std::string& first) {
-    return {first + ", and build again in foamscope's source folder", {"./Allwmake"}};
+    return {first + ", and build again in foamscope's source folder", {allwmake()}};
 }
 
 inline Outcome left_out_for_want_of_mpi() {

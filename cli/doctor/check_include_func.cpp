@@ -14,11 +14,15 @@ Outcome check_include_func(Trials& trials, Facts& facts) {
     }
     // Every version looks below ~/.OpenFOAM, before any site's folder.
     const std::string folder = "~/.OpenFOAM/caseDicts/postProcessing";
+    const auto found = fmt::format(
+        "\"#includeFunc foamScope\" {}. The entry in full works: {}",
+        trial.succeeded() ? "records nothing" : "fails: " + trial.failure(), monitor_entry);
+    if (is_present(variable("HOME") + folder.substr(1) + "/foamScope")) {
+        return {Status::note, found,
+                Mend{"Mend or remove your own dictionary " + folder + "/foamScope"}};
+    }
     return {
-        Status::note,
-        fmt::format("\"#includeFunc foamScope\" {}. The entry in full works: {}",
-                    trial.succeeded() ? "records nothing" : "fails: " + trial.failure(),
-                    monitor_entry),
+        Status::note, found,
         Mend{"Put its dictionary where OpenFOAM looks",
              {"mkdir -p " + folder,
               fmt::format("echo 'type foamScope; libs (foamScope); errors ignore;' >{}/foamScope",

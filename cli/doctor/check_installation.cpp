@@ -65,7 +65,7 @@ Outcome check_installation(Trials& trials, Facts& facts) {
                 fmt::format("{} lacks {}.", root.string(), analysis::listed(missing)),
                 Mend{"Keep bin, lib and libexec side by side: link to the program, and do not copy "
                      "it. Or install again, from foamscope's source folder",
-                     {"./Allwmake"}}};
+                     {allwmake()}}};
     }
     if (const auto names = libraries_not_found(trials); !names.empty()) {
         facts["missing"] = names;

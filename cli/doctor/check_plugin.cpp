@@ -63,7 +63,7 @@ Outcome check_plugin(Trials& trials, Facts& facts) {
             Status::note,
             "Left out of this build. \"foamscope export --vtk\" serves any ParaView without it.",
             Mend{"With ParaView and its development files, in foamscope's source folder",
-                 {"./Allwmake -DFOAMSCOPE_PARAVIEW=ON"}}};
+                 {allwmake() + " -DFOAMSCOPE_PARAVIEW=ON"}}};
     }
     const auto plugin = installation_folder() / plugin_file;
     const auto& built_for = this_build().paraview;

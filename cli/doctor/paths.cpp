@@ -50,4 +50,13 @@ fs::path installation_folder() {
     return fs::read_symlink("/proc/self/exe").parent_path().parent_path();
 }
 
+std::string allwmake() {
+    const auto folder = installation_folder();
+    const bool is_usual = is_same_file(folder / "lib", variable("FOAM_USER_LIBBIN")) ||
+                          is_same_file(folder.parent_path(), variable("FOAM_USER_LIBBIN"));
+    return is_usual || !is_present(folder / "share/foamscope/installed-files")
+               ? "./Allwmake"
+               : "./Allwmake -prefix " + mapping::shell_word(folder.string());
+}
+
 }  // namespace foamscope::doctor

@@ -29,4 +29,7 @@ std::string put_first(const char* name, const fs::path& folder);
 /// The folder that holds this program's `bin`.
 fs::path installation_folder();
 
+/// The command that builds this installation again, in its place.
+std::string allwmake();
+
 }  // namespace foamscope::doctor

@@ -10,6 +10,7 @@
 #include "cli/doctor/build.h"
 #include "cli/doctor/launching.h"
 #include "cli/doctor/tiny_case.h"
+#include "mapping/read/lines.h"
 
 namespace foamscope::doctor {
 namespace {
@@ -18,18 +19,13 @@ namespace {
 constexpr double least_local_limit_s = 30;
 constexpr const char* linker_log = "linker";
 
-std::string_view without_blanks(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
-    return text.substr(0, text.find_last_not_of(" \t\r") + 1);
-}
-
 // Launchers and the dynamic linker say what matters first, between rules of dashes.
 std::string first_paragraph(std::string_view output) {
     constexpr std::size_t longest = 300;
     std::string text;
     for (const auto line : analysis::lines_of(output.substr(0, 4096))) {
         if (line.find_first_not_of("-= \t\r") != std::string_view::npos) {
-            text.append(text.empty() ? "" : " ").append(without_blanks(line));
+            text.append(text.empty() ? "" : " ").append(mapping::trimmed(line));
         } else if (!text.empty()) {
             break;
         }
@@ -79,7 +75,7 @@ std::optional<std::string> Trial::after(std::string_view text) const {
         return std::nullopt;
     }
     const auto rest = std::string_view(ended.output).substr(at + text.size());
-    return std::string(without_blanks(rest.substr(0, rest.find('\n'))));
+    return std::string(mapping::trimmed(rest.substr(0, rest.find('\n'))));
 }
 
 long Trial::number_after(std::string_view text) const {
@@ -89,7 +85,7 @@ long Trial::number_after(std::string_view text) const {
 std::optional<std::string> Trial::line_below(std::string_view text) const {
     const auto at = std::min(ended.output.find(text), ended.output.size());
     const auto lines = analysis::lines_of(std::string_view(ended.output).substr(at));
-    return lines.size() < 2 ? std::nullopt : std::optional(std::string(without_blanks(lines[1])));
+    return lines.size() < 2 ? std::nullopt : std::optional(std::string(mapping::trimmed(lines[1])));
 }
 
 std::string Trial::failure() const {
@@ -158,7 +154,10 @@ Trial Trials::launch_in(const fs::path& folder, const Words& program) {
         {"/bin/sh", "-c", fmt::format(R"(cd "$0" && exec "$@"; echo {}; exit 1)", folder_is_unseen),
          folder});
     words.insert(words.end(), program.begin(), program.end());
-    Trial trial{tune::run_job({words, folder, tune::now_s() + options_.timeout_s}),
+    // The launcher starts where the user typed it, since it may name files from there.
+    std::error_code is_gone;
+    const auto here = fs::current_path(is_gone);
+    Trial trial{tune::run_job({words, is_gone ? folder : here, tune::now_s() + options_.timeout_s}),
                 options_.timeout_s};
     has_hung_ = has_hung_ || trial.ended.ending == tune::Ending::late;
     return with_traces(std::move(trial), folder);

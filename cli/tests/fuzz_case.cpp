@@ -20,9 +20,10 @@ public:
     explicit Cases(const fs::path& input) {
         for (const char* folder :
              {"whole", "decomposed/processor0", "decomposed/processor1", "collated/processors2"}) {
-            for (const char* file : {"system/controlDict", "system/fvSolution", "system/decomposeParDict", "constant/dynamicMeshDict", "1/U", "constant/polyMesh/boundary",
-                                     "constant/polyMesh/faces", "constant/polyMesh/owner",
-                                     "constant/polyMesh/neighbour"}) {
+            for (const char* file : {"system/controlDict", "system/fvSolution",
+                                     "system/decomposeParDict", "constant/dynamicMeshDict", "1/U",
+                                     "constant/polyMesh/boundary", "constant/polyMesh/faces",
+                                     "constant/polyMesh/owner", "constant/polyMesh/neighbour"}) {
                 const auto link = root_ / folder / file;
                 fs::create_directories(link.parent_path());
                 fs::create_symlink(input, link);

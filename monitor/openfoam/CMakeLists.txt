@@ -1,6 +1,3 @@
-add_subdirectory(../loader ../loader)
-install(DIRECTORY etc DESTINATION .)
-
 set(sources
     caseFacts.C caseSettings.C foamScope.C scopeHooks.C Session.C solverHooks.C subdomains.C
     cloudHooks.C treeCollectives.C versions.C)
@@ -31,6 +28,9 @@ if(NOT build MATCHES "^v(1912|2412)-DPInt32-")
         return()
     endif()
 endif()
+
+add_subdirectory(../loader ../loader)
+install(DIRECTORY etc DESTINATION .)
 
 add_library(foamScope MODULE ${sources})
 target_link_libraries(foamScope

@@ -8,6 +8,7 @@
 #include "fileOperation.H"
 #include "monitor/openfoam/regions.H"
 #include "monitor/openfoam/versions.H"
+#include "monitor/symbols/names.h"
 
 namespace Foam::foamScopeMonitor {
 
@@ -133,10 +134,7 @@ void describeFunctions(const Time& runTime, format::Facts& facts) {
     for (const entry& function : *functions) {
         if (function.isDict() && facts.size() < maxSections) {
             facts.push_back({"function", {{"name", function.keyword()}}});
-            addValues(function.dict(),
-                      {"type", "enabled", "region", "executeControl", "executeInterval",
-                       "writeControl", "writeInterval", "timeStart"},
-                      facts.back().entries);
+            addValues(function.dict(), symbols::function_keys, facts.back().entries);
         }
     }
 }
@@ -169,7 +167,7 @@ void describeSolution(const polyMesh& mesh, format::Facts& facts) {
             add("solver", "fields", solver);
         }
     }
-    for (const char* name : {"SIMPLE", "PISO", "PIMPLE"}) {
+    for (const char* name : symbols::algorithm_names) {
         if (const entry* algorithm = fvSolution->findEntry(name, keyType::LITERAL)) {
             add("algorithm", "name", *algorithm);
         }

@@ -10,7 +10,7 @@
 #include "comm/topology/team.h"
 #include "monitor/preload/environment.h"
 #include "monitor/preload/loading.h"
-#include "monitor/preload/session.h"
+#include "monitor/preload/warning.h"
 
 namespace foamscope::preload {
 namespace {

@@ -12,6 +12,7 @@
 #include "comm/intercept/mpi_hooks.h"
 #include "monitor/preload/environment.h"
 #include "monitor/preload/session.h"
+#include "monitor/preload/warning.h"
 
 namespace foamscope::preload {
 namespace {

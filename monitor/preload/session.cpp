@@ -22,6 +22,7 @@
 #include "monitor/preload/place.h"
 #include "monitor/preload/run_facts.h"
 #include "monitor/preload/transport.h"
+#include "monitor/preload/warning.h"
 #include "monitor/symbols/watch.h"
 
 namespace foamscope::preload {
@@ -61,7 +62,11 @@ public:
         if (has_steps_ && intercept::mpi_world().size == 1) {
             return;
         }
-        has_steps_&& monitor_ ? monitor_->finish(format::end_reason::stopped) : discard();
+        if (has_steps_ && monitor_) {
+            monitor_->finish(format::end_reason::stopped);
+        } else {
+            discard();
+        }
         uses_mpi_ = true;
         has_steps_ = false;
         world_ = intercept::mpi_world();
@@ -347,28 +352,6 @@ void begin_serial_session() noexcept {
 }
 
 }  // namespace
-
-void warn(const std::string& message) {
-    std::fprintf(stderr, "foamscope: warning: %s\n", message.c_str());
-}
-
-void warn_in_parts(std::initializer_list<const char*> parts) noexcept {
-    try {
-        warn(std::accumulate(parts.begin(), parts.end(), std::string()));
-    } catch (const std::bad_alloc&) {
-        // Then the warning is all that is lost.
-    }
-}
-
-// Open MPI lists the number of ranks of each program that it started.
-bool is_first_of_its_program() {
-    const char* sizes = std::getenv("OMPI_APP_CTX_NUM_PROCS");
-    long left = intercept::mpi_world().rank;
-    for (char* end = nullptr; left > 0 && sizes != nullptr; sizes = end == sizes ? nullptr : end) {
-        left -= std::strtol(sizes, &end, 10);
-    }
-    return left == 0;
-}
 
 bool is_launched_process() {
     return variable(launched_pid_variable, "") == std::to_string(getpid());

@@ -2,8 +2,6 @@
 // the opening of its case to its exit.
 #pragma once
 
-#include <string>
-
 namespace foamscope::preload {
 
 /// Collective over MPI_COMM_WORLD, right after MPI has started.
@@ -19,13 +17,5 @@ void follow_openfoam() noexcept;
 
 /// As opposed to a child of the program that `foamscope run` started.
 bool is_launched_process();
-
-void warn(const std::string& message);
-
-/// For collective steps, in which no exception may leave a rank behind the others.
-void warn_in_parts(std::initializer_list<const char*> parts) noexcept;
-
-/// Who warns in a job of several programs, whose ranks cannot agree on it.
-bool is_first_of_its_program();
 
 }  // namespace foamscope::preload

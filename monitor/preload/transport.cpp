@@ -11,7 +11,7 @@
 #include "comm/transport/loaded.h"
 #include "monitor/preload/environment.h"
 #include "monitor/preload/loading.h"
-#include "monitor/preload/session.h"
+#include "monitor/preload/warning.h"
 
 namespace foamscope::preload {
 namespace {

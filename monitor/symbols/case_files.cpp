@@ -5,6 +5,7 @@
 
 #include "monitor/core/options.h"
 #include "monitor/symbols/dictionary.h"
+#include "monitor/symbols/names.h"
 
 namespace foamscope::symbols {
 namespace {
@@ -73,10 +74,7 @@ void add_functions(const Setting& functions, format::Facts& facts) {
     for (const auto& function : functions.entries) {
         if (function.is_dictionary && function.is_known) {
             facts.push_back({"function", {{"name", function.key}}});
-            copy_values(function,
-                        {"type", "enabled", "region", "executeControl", "executeInterval",
-                         "writeControl", "writeInterval", "timeStart"},
-                        facts.back().entries);
+            copy_values(function, function_keys, facts.back().entries);
         }
     }
 }
@@ -95,7 +93,7 @@ void add_solution(const Setting& file, const std::string& region, format::Facts&
             facts.insert(facts.end(), all.begin(), all.end());
         }
     }
-    for (const char* name : {"SIMPLE", "PISO", "PIMPLE"}) {
+    for (const char* name : algorithm_names) {
         if (const auto* algorithm = file.find(name)) {
             add_flattened(*algorithm, {"algorithm", {{"region", region}, {"name", name}}}, facts);
         }
@@ -147,12 +145,12 @@ format::Entries decomposition_of_case(const fs::path& folder, int ranks) {
         return {};
     }
     format::Entries run{{"decomposition", *method}};
-    for (const auto* coeffs : {file.find("coeffs"), file.find(*method + "Coeffs")}) {
-        const auto* weights = coeffs == nullptr ? nullptr : coeffs->find("processorWeights");
-        if (weights != nullptr && weights->is_known && weights->value.ends_with(" )")) {
-            const auto list = weights->value.substr(weights->value.find('(') + 2);
-            run["processor_weights"] = list.substr(0, list.rfind(' '));
-        }
+    const auto* coeffs = file.find(*method + "Coeffs");
+    coeffs = coeffs == nullptr ? file.find("coeffs") : coeffs;
+    const auto* weights = coeffs == nullptr ? nullptr : coeffs->find("processorWeights");
+    if (weights != nullptr && weights->is_known && weights->value.ends_with(" )")) {
+        const auto list = weights->value.substr(weights->value.find('(') + 2);
+        run["processor_weights"] = list.substr(0, list.rfind(' '));
     }
     return run;
 }

@@ -1,4 +1,5 @@
 #include "monitor/symbols/names.h"
+#include "format/scope_names.h"
 
 #include <cstring>
 
@@ -37,7 +38,7 @@ std::optional<TriggerScope> scope_of_trigger(std::string_view trigger) {
         return TriggerScope{ScopeKind::function_object, without_action(trigger)};
     }
     if (trigger.starts_with("functionObjects")) {
-        return TriggerScope{ScopeKind::function_object, function_objects_scope};
+        return TriggerScope{ScopeKind::function_object, format::scope_name::function_objects};
     }
     if (trigger == "mesh.update()") {
         return TriggerScope{ScopeKind::mesh_update, mesh_update_scope};

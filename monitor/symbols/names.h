@@ -1,6 +1,8 @@
-// Which scopes OpenFOAM's triggers and functions stand for. The function object shares these.
+// Which scopes OpenFOAM's triggers and functions stand for, and which of its settings are recorded.
+// The function object shares these.
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 
@@ -10,9 +12,13 @@ namespace foamscope::symbols {
 
 inline constexpr std::string_view cloud_scope = "cloud";
 inline constexpr std::string_view coarsest_level_scope = "coarsest level";
-inline constexpr std::string_view function_objects_scope = "function objects";
 inline constexpr std::string_view mesh_update_scope = "mesh update";
 inline constexpr std::string_view write_scope = "write";
+
+inline constexpr std::initializer_list<const char*> algorithm_names{"SIMPLE", "PISO", "PIMPLE"};
+inline constexpr std::initializer_list<const char*> function_keys{
+    "type",         "enabled",       "region",   "executeControl", "executeInterval",
+    "writeControl", "writeInterval", "timeStart"};
 
 struct TriggerScope {
     format::ScopeKind kind;

@@ -20,7 +20,7 @@ void leave_scope(const void* token) noexcept {
 void write_object(Call& call) { make_in_scope(call, ScopeKind::write, write_scope); }
 
 void run_function_objects(Call& call) {
-    make_in_scope(call, ScopeKind::function_object, function_objects_scope);
+    make_in_scope(call, ScopeKind::function_object, format::scope_name::function_objects);
 }
 
 template <const std::string_view& name>

@@ -16,9 +16,7 @@ from typing import IO, Iterator, Mapping, NamedTuple, Optional, Sequence
 from emulator.layout import FOLDER
 from harness.programs import ROOT, Argument, run
 
-# Only the commands that run in a cluster can see these.
-HOSTFILE = FOLDER / "hostfile"
-HYDRA_HOSTFILE = FOLDER / "hostfile.hydra"
+# Only the commands that run in a cluster can see this.
 TOPOLOGY = FOLDER / "topology.conf"
 
 

@@ -54,6 +54,13 @@ def run(
     return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
 
+def cost_of(command: Sequence[Argument], cwd: Path) -> tuple[float, float]:
+    """Seconds of CPU time, at least one tick, and the peak of memory in MiB."""
+    result = run(["/usr/bin/time", "-f", "%U %S %M", *command], cwd, timeout_s=3600)
+    user_s, system_s, kib = map(float, result.stderr.split()[-3:])
+    return max(round(user_s + system_s, 2), 0.01), round(kib / 1024, 1)
+
+
 def mpirun(ranks: int) -> list[Argument]:
     return ["mpirun", "-n", str(ranks)]
 

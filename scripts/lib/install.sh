@@ -103,14 +103,15 @@ place_dictionary() {
 }
 
 # Files that only the last installation had go. Its folders stay, and so does the function object
-# for another MPI or OpenFOAM, among which the loader chooses, with the libraries that it needs.
+# for another MPI or OpenFOAM, among which the loader chooses, with all that it needs.
 settle_with_last_installation() {
     local path
     # A copy of an installation has the list of its original.
     [[ -f $file_list && $(head -n 1 "$file_list") == "$file_list" ]] || return 0
     while IFS= read -r path; do
         case $path in
-        */ | "$prefix"/lib/foamscope/* | "$prefix"/lib/foamscope-libraries/*) echo "$path" >>"$new_list" ;;
+        */ | "$prefix"/lib/foamscope/* | "$prefix"/lib/foamscope-libraries/* | */libfoamScope.so | \
+            */foamScope | */foamscope-launcher/mpirun) echo "$path" >>"$new_list" ;;
         *) rm -f "$path" ;;
         esac
     done < <(grep -vxFf "$new_list" "$file_list")
@@ -136,7 +137,7 @@ install_build() {
         replace "$prefix/$file" cp -P "$stage/$file"
     done < <(find "$stage" ! -type d -printf '%P\0')
     [[ $prefix != "$libbin/foamscope-files" ]] || link_into_user_folders "$stage"
-    [[ -z $etc_dir ]] || place_dictionary
+    [[ -z $etc_dir || ! -f $stage/lib/libfoamScope.so ]] || place_dictionary
     settle_with_last_installation
     replace "$file_list" cp "$new_list"
 
@@ -145,7 +146,11 @@ install_build() {
         -d $stage/libexec/foamscope-launcher || -d $stage/lib/paraview ]]; then
         say "In each shell and job file, after OpenFOAM's own: source $(printf %q "$prefix/share/foamscope/bashrc")"
     fi
-    say "Add this to the functions in system/controlDict, run the case, then foamscope report: $(function_entry)"
+    if [[ -f $stage/lib/libfoamScope.so ]]; then
+        say "Add this to the functions in system/controlDict, run the case, then foamscope report: $(function_entry)"
+    else
+        say "There is no function object for this OpenFOAM. Start the solver thus, then foamscope report: mpirun -n 4 foamscope run -- SOLVER -parallel"
+    fi
     rm -r "$stage" "$new_list"
 }
 

@@ -74,8 +74,21 @@ bridge_user_conda_openfoam() {
     mkdir -p "$build_dir/bin"
     cat >"$launcher" <<'SCRIPT'
 #!/bin/sh
-lib=$WM_PROJECT_DIR/lib
-exec "$WM_PROJECT_DIR/bin/mpiexec" -genv LD_PRELOAD "$lib/mpich-3.3/libPstream.so:$lib/libOpenFOAM.so" "$@"
+lib=${WM_PROJECT_DIR:-}/lib
+if [ -f "$lib/mpich-3.3/libPstream.so" ] && [ ! -e "$lib/sys-mpich" ]; then
+    exec "$WM_PROJECT_DIR/bin/mpiexec" -genv LD_PRELOAD \
+        "$lib/mpich-3.3/libPstream.so:$lib/libOpenFOAM.so${LD_PRELOAD:+:$LD_PRELOAD}" "$@"
+fi
+# That OpenFOAM is no longer the one in use. foamscope-launcher: this marks a copy of this file.
+set -f
+IFS=:
+for folder in $PATH; do
+    if [ -x "$folder/mpirun" ] && ! grep -qI foamscope-launcher: "$folder/mpirun"; then
+        exec "$folder/mpirun" "$@"
+    fi
+done
+echo "mpirun: not found" >&2
+exit 127
 SCRIPT
     chmod +x "$launcher"
 }

@@ -11,7 +11,7 @@ from typing import Any, Callable, Iterator, NamedTuple
 
 from harness.cases import Case
 from harness.cluster import cluster
-from harness.programs import Argument, report, run
+from harness.programs import Argument, cost_of, report, run
 from sweeper.rough_cases import TIMEOUT_S, cavity, lasting, lose_host
 from sweeper.trial import ROLES, faults_of_capture
 
@@ -53,17 +53,12 @@ def with_file_lost(case: Case, path: Path, host: str, keep: float) -> Path:
     return path
 
 
-def cost_of(command: list[Argument], folder: Path) -> dict[str, float]:
-    measured = run(["/usr/bin/time", "-f", "%U %S %M", *command], folder, timeout_s=TIMEOUT_S)
-    user_s, system_s, kib = map(float, measured.stderr.split()[-3:])
-    return {"cpu_s": round(user_s + system_s, 2), "peak_mib": round(kib / 1024, 1)}
-
-
 def figures_of(case: Case) -> dict[str, Any]:
     found = report(case.path)
+    cpu_s, peak_mib = cost_of(["foamscope", "report"], case.path)
     return {"ranks": len(found["ranks"]), "hosts": len(found["hosts"]),
             "steps": found["run"]["steps"], "capture_bytes": found["capture"]["bytes"],
-            "report": cost_of(["foamscope", "report"], case.path)}
+            "report": {"cpu_s": cpu_s, "peak_mib": peak_mib}}
 
 
 def silent_views(capture: Path, whole: Path, words: str) -> list[str]:

@@ -14,7 +14,7 @@ TABLE = """
 
 def tree_with(root, file, text, table=TABLE):
     files = {"low/a.h": "", "low/b.h": "", "low/inner/c.h": "", "high/d.h": "",
-             "docs/develop.md": table, file: text}
+             "docs/architecture.md": table, file: text}
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(content)
@@ -44,4 +44,4 @@ def test_an_include_is_held_to_the_table(tmp_path, file, header, is_allowed):
 
 def test_the_table_cannot_allow_a_circle(tmp_path):
     assert tree_with(tmp_path, "low/x.cpp", "", TABLE.replace("MPI", "`high/`")) == [
-        "docs/develop.md: low/ uses high/, which is in no row above it"]
+        "docs/architecture.md: low/ uses high/, which is in no row above it"]

@@ -1,19 +1,21 @@
-"""How fast a log is read, and how near its estimates are to a capture of the same run.
+"""How near a log's estimates are to a capture of the same run, and how fast a log is read."""
 
-usage: scripts/with-env python3 analysis/log/benchmarks/logs.py [MIB]
-"""
-
+import argparse
 import gzip
 import re
-import sys
 import tempfile
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[3] / "scripts"))
+from harness.cases import MONITOR, Case
+from harness.figures import ratios, spread
+from harness.programs import cost_of, report
 
-from harness.cases import MONITOR, Case  # noqa: E402
-from harness.programs import report, run  # noqa: E402
-
+# The least that a script does to get the iterations out of a log.
+AWK = "/Solving for/ { sum[$4] += $NF } END { for (field in sum) print field, sum[field] }"
+READERS = {
+    "plain": (["foamscope", "report", "long"], ["awk", AWK, "long"]),
+    "gzipped": (["foamscope", "report", "long.gz"], ["sh", "-c", 'zcat long.gz | awk "$0"', AWK]),
+}
 RUNS = {
     "pitzDaily": ("pitzDaily", "endTime 100;", ""),
     "pitzDaily, PCG": ("pitzDaily", "endTime 60;", "p { solver PCG; preconditioner DIC; }"),
@@ -42,7 +44,7 @@ def compare_estimates(name: str, folder: Path) -> str:
     return log
 
 
-def time_reading(log: str, mib: int, folder: Path) -> None:
+def write_long_log(log: str, mib: int, folder: Path) -> None:
     """The steps of a real log, again and again, with clocks that go on."""
     head, *steps = re.split(r"(?m)^(?=Time = )", re.sub(r"(?m)^(ExecutionTime|End).*\n", "", log))
     with open(folder / "long", "w") as plain, gzip.open(folder / "long.gz", "wt", 1) as packed:
@@ -53,16 +55,28 @@ def time_reading(log: str, mib: int, folder: Path) -> None:
             number += 1
             text = (f"{steps[number % len(steps)]}"
                     f"ExecutionTime = {number / 10} s  ClockTime = {number // 10} s\n")
-    for name in "long", "long.gz":
-        cost = run(["/usr/bin/time", "-f", "%U + %S s of CPU time, %M KiB", "foamscope", "report",
-                    name], folder).stderr.splitlines()[-1]
-        print(f"{name}: {mib} MiB of text, {number} steps: {cost}")
+    print(f"A generated log of {mib} MiB and {number} steps:")
+
+
+def time_reading(rounds: int, folder: Path) -> None:
+    for name, (command, peer) in READERS.items():
+        costs = [(*cost_of(command, folder), cost_of(peer, folder)[0]) for _ in range(rounds)]
+        ours, peaks, theirs = map(list, zip(*costs))
+        print(f"  {name:8} CPU s {spread(ours)}, {max(peaks):.0f} MiB; "
+              f"against awk {ratios(ours, theirs)}")
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        logs = [compare_estimates(name, Path(folder)) for name in RUNS]
-        time_reading(logs[0], int(sys.argv[1]) if sys.argv[1:] else 1024, Path(folder))
+    parser = argparse.ArgumentParser("scripts/benchmark logs", description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--mib", type=int, default=256, help="the size of the log that is timed")
+    parser.add_argument("--only", choices=RUNS, help="run only this case")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="foamscope-") as name:
+        folder = Path(name)
+        logs = [compare_estimates(each, folder) for each in RUNS if options.only in (None, each)]
+        write_long_log(logs[0], options.mib, folder)
+        time_reading(options.rounds, folder)
 
 
 if __name__ == "__main__":

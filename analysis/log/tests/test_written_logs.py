@@ -181,7 +181,24 @@ def test_names_stay_text(tmp_path):
     assert "\x1b" not in words("--role", "developer", file)
     assert foamscope("report", "--html", page, file).returncode == 0
     assert "</script><b>" not in page.read_text() and "&lt;/script" in page.read_text()
-    assert "overwrite the log" in foamscope("report", "--html", file, file).stderr
+
+
+def test_a_page_replaces_a_page_and_never_a_log(tmp_path):
+    file, other, page = tmp_path / "log", tmp_path / "other", tmp_path / "page.html"
+    text = log_of([Step(1, solve(10))] * 20)
+    for log in file, other:
+        log.write_text(text)
+        assert foamscope("report", "--html", page, log).returncode == 0
+        assert "overwrite the log" in foamscope("report", "--html", log, file).stderr
+        assert log.read_text() == text
+
+
+def test_openfoam_org_is_not_told_to_add_the_function_object(tmp_path):
+    text = log_of([Step(1, solve(10))] * 20)
+    (tmp_path / "org").write_text(text)
+    (tmp_path / "com").write_text(text.replace("12-0123456789ab", "_0123 OPENFOAM=2412"))
+    assert "foamscope run" in words(tmp_path / "org") and "libs" not in words(tmp_path / "org")
+    assert "libs (foamScope)" in words(tmp_path / "com")
 
 
 def packed(filler, mib):

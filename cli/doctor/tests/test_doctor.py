@@ -182,6 +182,12 @@ def test_a_launcher_that_hangs_is_stopped_and_not_tried_again(shell):
     assert not any(map(is_running, waiting.read_text().split() if waiting.exists() else []))
 
 
+def test_a_launcher_is_found_from_where_it_was_typed(shell):
+    shell.script("start", 'test -f "$1" && shift && exec mpirun "$@"')
+    shell.script("hosts", "")
+    shell.check("run", "ok", "--launcher './start hosts'")
+
+
 def test_an_interrupt_leaves_nothing(shell):
     launcher = shell.script("queue", f"echo $$ >{shell.home}/pid; cd {shell.home}; mv pid waiting; "
                             "exec sleep 1000")

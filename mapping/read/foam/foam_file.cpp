@@ -55,10 +55,12 @@ void FoamFile::open() {
 }
 
 void FoamFile::read_header() {
-    if (peek() != 'F') {
+    constexpr std::string_view mark = "FoamFile";
+    if (peek() != 'F' || !fill(mark.size()) ||
+        std::string_view(buffer_.data() + at_, mark.size()) != mark) {
         return;
     }
-    if (word() != "FoamFile") {
+    if (word() != mark) {
         fail("expected FoamFile, found " + shown(word_));
     }
     Format format;

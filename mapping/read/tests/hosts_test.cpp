@@ -63,9 +63,6 @@ TEST(MachineOf, MatchesShortAndFullNames) {
                      std::string("f: it does not list the host ") + name);
     }
     expect_error([&] { machine_of(plain_hosts({"n3"}), switches); }, "n3.east or n3.west");
-    EXPECT_TRUE(is_same_host("N1.a.org", "n1"));
-    EXPECT_FALSE(is_same_host("n1.a", "n1.b"));
-    EXPECT_FALSE(is_same_host("10.0.0.1", "10.0.0.12"));
 }
 
 bool is_tree(const Machine& machine) {

@@ -15,6 +15,7 @@ using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
 constexpr const char* solution = R"text(FoamFile { format ascii; }
+#include "numbers"
 tight 1e-8;
 solvers
 {
@@ -49,6 +50,7 @@ protected:
 TEST_F(Settings, FollowMacrosPatternsIncludesAndMerges) {
     write("system/water/fvSolution", solution);
     write("system/water/smooth", "\xEF\xBB\xBFsolver smoothSolver;\r\n");
+    write("system/water/numbers", "Fr 0.3;");  // It begins like a header.
     const auto entry = [](const char* fields, Entries more) {
         more.insert({{"region", "water"}, {"fields", fields}});
         return more;
