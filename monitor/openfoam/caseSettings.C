@@ -134,7 +134,7 @@ void describeFunctions(const Time& runTime, format::Facts& facts) {
     for (const entry& function : *functions) {
         if (function.isDict() && facts.size() < maxSections) {
             facts.push_back({"function", {{"name", function.keyword()}}});
-            addValues(function.dict(), symbols::function_keys, facts.back().entries);
+            addValues(function.dict(), foamscope::symbols::function_keys, facts.back().entries);
         }
     }
 }
@@ -167,7 +167,7 @@ void describeSolution(const polyMesh& mesh, format::Facts& facts) {
             add("solver", "fields", solver);
         }
     }
-    for (const char* name : symbols::algorithm_names) {
+    for (const char* name : foamscope::symbols::algorithm_names) {
         if (const entry* algorithm = fvSolution->findEntry(name, keyType::LITERAL)) {
             add("algorithm", "name", *algorithm);
         }

@@ -110,6 +110,7 @@ TEST_F(Settings, FromDamagedTextStillFitABlock) {
     constexpr std::string_view marks = "{}();$#\"/* \n";
     std::mt19937 random(9);  // NOLINT(bugprone-random-generator-seed): it is to repeat.
     write("system/smooth", "solver smoothSolver;");
+    write("system/numbers", "");
     std::size_t read = 0;
     for (int round = 0; round < 200; ++round) {
         std::string text = solution;
