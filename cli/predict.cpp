@@ -50,6 +50,12 @@ analysis::predict::Question predict_question(const PredictOptions& options) {
     if (question.least_efficiency > 1) {
         efficiency.refuse("expected 0% to 100%, or 0 to 1");
     }
+    if (options.machine) {
+        question.machines.recorded = analysis::read_calibration(*options.machine);
+    }
+    if (options.on) {
+        question.machines.other = analysis::read_calibration(*options.on);
+    }
     return question;
 }
 

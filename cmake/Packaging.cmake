@@ -53,6 +53,9 @@ if(TARGET foamScope)
         "\nIts function object is for OpenFOAM v${OpenFOAM_VERSION}, $ENV{WM_OPTIONS}.")
 endif()
 set(CPACK_FOAMSCOPE_PAPI ${PAPI_LIBRARY})
+# Not the static library that ParaView's own rules install for developers.
+get_cmake_property(CPACK_COMPONENTS_ALL COMPONENTS)
+list(REMOVE_ITEM CPACK_COMPONENTS_ALL development)
 include(CPack)
 
 # ParaView is large, so only the plugin's package depends on it.

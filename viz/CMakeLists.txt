@@ -56,6 +56,7 @@ endif()
 
 set(BUILD_SHARED_LIBS ON)
 include(GNUInstallDirs)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME paraview_plugins)
 paraview_plugin_scan(PLUGIN_FILES ${CMAKE_CURRENT_SOURCE_DIR}/plugin/paraview.plugin
     PROVIDES_PLUGINS plugins ENABLE_BY_DEFAULT ON HIDE_PLUGINS_FROM_CACHE ON)
 paraview_plugin_build(PLUGINS ${plugins}

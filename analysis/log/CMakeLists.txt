@@ -1,6 +1,7 @@
 add_library(foamscope_log STATIC
     clocks.cpp diagnosis.cpp files.cpp gaps.cpp header.cpp iteration_cost.cpp json.cpp lines.cpp log.cpp
-    off_cpu.cpp page.cpp periodic_writes.cpp reader.cpp report.cpp solver_tally.cpp syntax.cpp)
+    off_cpu.cpp page.cpp periodic_writes.cpp reader.cpp regions.cpp report.cpp solver_tally.cpp
+    syntax.cpp)
 target_link_libraries(foamscope_log
     PUBLIC foamscope_analysis PRIVATE fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
 

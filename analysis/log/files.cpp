@@ -60,7 +60,13 @@ private:
 // Whether one of the file's first lines is as wanted. Throws Refused.
 bool begins_with(const fs::path& path, const std::function<bool(const line::Line&)>& is_wanted) {
     const InputFile file(path);
-    Lines lines([&](std::span<char> buffer) { return file.read_into(buffer); });
+    std::uint64_t done = 0;
+    // Or a file without line ends would be read up to the limit on a line.
+    Lines lines([&](std::span<char> buffer) {
+        const auto got = done > 2 * bytes_to_recognise ? 0 : file.read_into(buffer);
+        done += got;
+        return got;
+    });
     for (auto text = lines.next(); text && lines.text_bytes() <= bytes_to_recognise;
          text = lines.next()) {
         if (is_wanted(line::parse(*text))) {

@@ -8,6 +8,7 @@
 #include "analysis/log/clocks.h"
 #include "analysis/log/gaps.h"
 #include "analysis/log/header.h"
+#include "analysis/log/regions.h"
 #include "analysis/log/solver_tally.h"
 #include "analysis/render/words.h"
 
@@ -36,6 +37,7 @@ public:
     }
 
     void operator()(const line::Other& other) {
+        regions_.add(other);
         if (starting_ && !step_) {
             starting_->add(other.text);
             check_hosts();
@@ -47,6 +49,7 @@ public:
         if (is_first && (!starting_ || starting_->run.header.contains("Exec"))) {
             close_step(false);
             starting_.emplace();
+            regions_.begin_program();
         }
         if (starting_) {
             starting_->add(entry);
@@ -63,7 +66,6 @@ public:
         close_step(true);
         prints_time_ = !start.is_stand_in;
         step_ = {start.time};
-        region_.clear();
     }
 
     void operator()(const line::Clocks& clocks) {
@@ -72,15 +74,14 @@ public:
         } else if (!starting_ && log_.runs.empty()) {
             reading_ = clocks;  // The tail of a log.
         }
-        region_.clear();
+        regions_.end_step();
     }
 
-    void operator()(line::Solve solve) {
+    void operator()(const line::Solve& solve) {
         if (!step_) {
             return;  // Start-up, as in a capture.
         }
-        solve.region = solve.region.empty() ? region_ : solve.region;
-        tally_.add(solve);
+        regions_.add(solve);
         if (divergence_.empty() && !(std::isfinite(solve.initial_residual.value_or(0)) &&
                                      std::isfinite(solve.final_residual.value_or(0)))) {
             divergence_ = fmt::format(
@@ -90,7 +91,7 @@ public:
         }
     }
 
-    void operator()(const line::Region& region) { region_ = region.name; }
+    void operator()(const line::Region& region) { regions_.add(region); }
     void operator()(const line::Cells& cells) { cells_ = cells.count; }
 
     void operator()(const line::Parcels& parcels) {
@@ -168,6 +169,7 @@ private:
 
     // `was_followed` if the program went on after the step, so that it is whole even if untimed.
     void close_step(bool was_followed) {
+        regions_.end_step();
         const auto step = std::exchange(step_, std::nullopt);
         if (step && (step->clocks || (was_followed && tally_.has_solves()))) {
             add_step(*step);
@@ -258,12 +260,12 @@ private:
     Selection selection_;
     Log log_;
     SolverTally tally_;
+    Regions regions_{[this](const line::Solve& solve) { tally_.add(solve); }};
     std::optional<HeaderReader> starting_;  ///< A program that has no step yet.
     std::optional<std::string> utility_;    ///< The last that ended without one.
     std::optional<OpenStep> step_;
     std::optional<line::Clocks> reading_;
     std::optional<double> cells_;
-    std::string region_;
     std::string divergence_;
     std::string_view failure_;
     bool prints_time_ = false;

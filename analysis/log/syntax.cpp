@@ -111,8 +111,9 @@ std::optional<std::uint32_t> own_count(std::string_view text, std::string_view f
 // The text on either side of "Solving for ".
 Line solve_in(std::string_view before, std::string_view after) {
     if (before.empty()) {
-        const bool is_region = take(after, "fluid region ") || take(after, "solid region ");
-        return is_region ? Line(Region{after.substr(0, longest_name)}) : Other();
+        const bool is_fluid = take(after, "fluid region ");
+        const bool is_region = is_fluid || take(after, "solid region ");
+        return is_region ? Line(Region{after.substr(0, longest_name), is_fluid}) : Other();
     }
     const auto field_end = std::min(after.find(", Initial residual = "), after.find(":  solution"));
     if (!before.ends_with(':') || std::max(field_end, before.size()) > longest_name) {

@@ -33,6 +33,7 @@ struct Solve {
 /// "Solving for fluid region air". Empty for a solve of several regions at once.
 struct Region {
     std::string_view name;
+    bool is_fluid = false;
 };
 
 /// "nProcs : 4".

@@ -154,10 +154,7 @@ Trial Trials::launch_in(const fs::path& folder, const Words& program) {
         {"/bin/sh", "-c", fmt::format(R"(cd "$0" && exec "$@"; echo {}; exit 1)", folder_is_unseen),
          folder});
     words.insert(words.end(), program.begin(), program.end());
-    // The launcher starts where the user typed it, since it may name files from there.
-    std::error_code is_gone;
-    const auto here = fs::current_path(is_gone);
-    Trial trial{tune::run_job({words, is_gone ? folder : here, tune::now_s() + options_.timeout_s}),
+    Trial trial{tune::run_job({words, folder, tune::now_s() + options_.timeout_s}),
                 options_.timeout_s};
     has_hung_ = has_hung_ || trial.ended.ending == tune::Ending::late;
     return with_traces(std::move(trial), folder);

@@ -7,6 +7,7 @@
 """
 
 import json
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -83,7 +84,9 @@ def serve() -> None:
         command, cwd, *options = json.loads(line)
         try:
             result = run(command, Path(cwd), *options)
-            answer: object = [result.returncode, result.stdout, result.stderr]
+            # Open MPI says this when its agent is quicker to start than it is itself to go on.
+            errors = re.sub(r"(?m)^.*plm:rsh: Warning: setpgid.*\n", "", result.stderr)
+            answer: object = [result.returncode, result.stdout, errors]
         except (RuntimeError, OSError, subprocess.TimeoutExpired) as error:
             answer = str(error)
         print(json.dumps(answer), flush=True)

@@ -63,6 +63,9 @@ def test_a_renumbered_case_goes_on_from_its_first_and_its_latest_time(
 @pytest.mark.open_mpi
 def test_changes_to_a_parallel_run_take_effect(cavity, foam_value):
     cavity.control("endTime 0.02; writeInterval 4;")
+    # Measured weights cut the mesh anew in each run, and at the tutorial's tolerances that shows.
+    cavity.append("system/fvSolution", "solvers { p { tolerance 1e-9; relTol 1e-3; } "
+                  "pFinal { tolerance 1e-9; } U { tolerance 1e-9; } }")
     case = decompose(cavity, 2, "method scotch; coeffs { processorWeights (3 1); }")
     words = ["hierarchical", "weigh the cells", "decompose by scotch", "last solve: GAMG with DIC",
              "processorAgglomerator", "nPoll", "collectives", "binary", "--bind-to none",

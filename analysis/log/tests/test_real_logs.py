@@ -31,7 +31,8 @@ def logged(case, check=True):
 @pytest.fixture(scope="module")
 def pitz_daily(tmp_path_factory):
     case = short_run("pitzDaily", tmp_path_factory.mktemp("logs") / "pitzDaily", 2)
-    case.append("system/fvSolution", "solvers { p { solver PCG; preconditioner DIC; maxIter 20; } }")
+    case.append("system/fvSolution",
+                "solvers { p { solver PCG; preconditioner DIC; maxIter 20; } }")
     return logged(case)
 
 
@@ -178,8 +179,11 @@ def test_a_case_without_a_capture_points_to_its_log(pitz_daily, tmp_path):
     assert f"foamscope report '{tmp_path}/log of mine.gz'" in result.stderr
 
 
-def test_regions(tmp_path):
-    ours, _ = assert_like_capture(logged(short_run("multiRegionHeater", tmp_path / "heater")))
+@pytest.mark.parametrize("correctors", [1, 2])
+def test_regions(tmp_path, correctors):
+    case = short_run("multiRegionHeater", tmp_path / "heater")
+    case.append("system/fvSolution", f"PIMPLE {{ nOuterCorrectors {correctors}; }}")
+    ours, _ = assert_like_capture(logged(case))
     assert len({region for region, _, _ in parts_of(ours)}) == 5
 
 
@@ -214,9 +218,8 @@ def test_a_restart_on_more_ranks_that_repeats_steps(cavity, read):
 
 
 def test_a_crash(cavity):
-    cavity.control("deltaT 50; endTime 50000; writeInterval 10000;")
-    cavity.append("constant/transportProperties", "nu 1e-12;")
-    cavity.append("system/fvSolution", "solvers { U { maxIter 5; } }")
+    cavity.append("0/U", "boundaryField { movingWall { type uniformFixedValue; uniformValue "
+                  "table ((0 (1 0 0)) (0.02 (1 0 0)) (0.025 (1e300 0 0))); } }")
     file = logged(cavity, check=False)
     found = report(file)
     assert found["run"]["steps"] == file.read_text().count("ExecutionTime") > 0

@@ -180,7 +180,7 @@ def test_names_stay_text(tmp_path):
     file.write_text(log_of([Step(1, solve(1000, "</script><b>\x1b[31m"))] * 20))
     assert "\x1b" not in words("--role", "developer", file)
     assert foamscope("report", "--html", page, file).returncode == 0
-    assert "</script><b>" not in page.read_text() and "&lt;/script" in page.read_text()
+    assert "</script><b>" not in page.read_text() and "&#60;/script" in page.read_text()
 
 
 def test_a_page_replaces_a_page_and_never_a_log(tmp_path):

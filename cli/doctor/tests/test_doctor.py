@@ -183,7 +183,7 @@ def test_a_launcher_that_hangs_is_stopped_and_not_tried_again(shell):
 
 
 def test_a_launcher_is_found_from_where_it_was_typed(shell):
-    shell.script("start", 'test -f "$1" && shift && exec mpirun "$@"')
+    shell.script("start", 'test -f "$3" && shift 3 && exec mpirun -n 2 "$@"')
     shell.script("hosts", "")
     shell.check("run", "ok", "--launcher './start hosts'")
 
