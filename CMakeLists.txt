@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(foamscope VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FOAMSCOPE_TESTS "Build the tests and benchmarks" OFF)
+option(FOAMSCOPE_UNIT_TESTS "With the tests, build the unit tests too" ON)
 option(FOAMSCOPE_STRICT "Treat warnings and missing dependencies as errors" OFF)
 option(FOAMSCOPE_MONITOR "Build the parts that need MPI or OpenFOAM" ON)
 option(FOAMSCOPE_PARAVIEW "Build the ParaView plugin, if ParaView is found" ON)

@@ -15,6 +15,11 @@ function(foamscope_unit_test name)
     # The test libraries' templates take longer to optimise than to run.
     target_compile_options(${name} PRIVATE -O0)
     foamscope_test_output(${name})
+    if(NOT FOAMSCOPE_UNIT_TESTS)
+        # The linter must still know how it is compiled.
+        set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+        return()
+    endif()
     add_test(NAME ${name} COMMAND ${name})
     set_property(GLOBAL APPEND PROPERTY foamscope_unit_tests ${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20260101" TIMEOUT 300)

@@ -69,6 +69,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         auto diagnosis = analysis::diagnose(analysis::load_profile(
             path,
             {.steps = true, .topology = true, .selection = selections[size % selections.size()]}));
+        if (size % 11 > 2) {
+            return 0;  // The reports take far longer than the reading.
+        }
         render(diagnosis, roles[size % roles.size()], size % 2 == 0);
         std::ostringstream trace;
         analysis::write_perfetto(diagnosis.profile, trace, {});

@@ -21,11 +21,14 @@ STEP = re.compile(r"^ *(?:Time =|Iteration ?[:=]) \S+", re.M)
 SOLVE = re.compile(r"^\w+:  Solving for (\S+), Initial residual.* No Iterations (\d+)$", re.M)
 TIMINGS = re.compile(r"^(processor\d+/)?TDAC/cpu_\w+\.out$")
 # OpenFOAM pairs colliding parcels in the order of their addresses, and areaWrite reads freed
-# memory. Any library that is loaded can change what comes of that.
+# memory. twoPhaseEulerFoam with fieldFunctionObjects frees twice at its exit. Any library that is
+# loaded can change what comes of that.
 CONTROLS: dict[str, list[str]] = {
     "run again": [],
     "with another layout of memory":
-        ["env", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=85"]}
+        ["env", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=85"],
+    "with glibc's checks of the heap":
+        ["env", "LD_PRELOAD=libc_malloc_debug.so.0", "MALLOC_CHECK_=3"]}
 
 
 class Plain(NamedTuple):

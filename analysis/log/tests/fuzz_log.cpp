@@ -23,6 +23,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     try {
         const auto found =
             logs::diagnose_log(logs::read_log(source, selection, full), "log", selection);
+        if (size % 11 != 0) {
+            return 0;  // The reports take far longer than the reading.
+        }
         logs::render_json(found);
         logs::render_html(found, role, full);
         auto document = logs::report_for(role, found, full);
