@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import checks
-from harness.cases import IS_V1912, MONITOR, with_switches
+from harness.cases import MONITOR, with_switches
 from harness.cluster import TOPOLOGY, cluster
 from harness.hosts import for_each_rank, on_named_hosts
 from harness.programs import built, mpirun, report, run
@@ -109,6 +109,7 @@ def test_auto_finds_the_tree_that_crosses_a_slow_link_less_and_says_that_it_help
 
 
 @pytest.mark.many_ranks
+@pytest.mark.after_v1912  # Its coarse level has one rank.
 def test_the_communicators_of_gamgs_coarse_levels_are_served(short_case):
     case = short_case("cavity", 4)
     gamg = ("solver GAMG; smoother GaussSeidel; nCellsInCoarsestLevel 4; "
@@ -117,7 +118,7 @@ def test_the_communicators_of_gamgs_coarse_levels_are_served(short_case):
     case.add_functions(TREES)
     case.solve(wrapper=on_named_hosts("rank / 2"))
     found = report(case.path)
-    assert checks.calls_of(found)["MPI_Comm_create" if IS_V1912 else "MPI_Comm_create_group"][0] > 0
+    assert checks.calls_of(found)["MPI_Comm_create_group"][0] > 0
     calls = served(found)
     # Trees leave a communicator of one rank alone.
     assert calls.get(("MPI_Allreduce", "native"), 0) < calls["MPI_Allreduce", "multilevel"] / 100

@@ -119,26 +119,31 @@ def unsteadiness_of(case: Prepared, plain: Plain, timeout_s: float) -> Optional[
     return None
 
 
-def run_monitored(case: Prepared, plain: Plain, monitor: str, timeout_s: float,
-                  evidence: Path) -> list[str]:
-    """Gives the faults, and leaves the log and capture in `evidence`. Raises LeftOut."""
-    shutil.rmtree(evidence, ignore_errors=True)
-    evidence.mkdir()
-    timeout_s = max(timeout_s, 10 * plain.wall_s)
+def harm_and_faults(case: Prepared, plain: Plain, monitor: str, timeout_s: float,
+                    evidence: Path) -> tuple[str, list[str]]:
+    """What befell the solver, if anything, and what is wrong with the capture."""
     try:
         copy, result, written = solve(case, monitor, math.inf, timeout_s)
     except subprocess.TimeoutExpired:
-        return [f"hangs: no end in {timeout_s:.0f} s"]
+        return f"hangs: no end in {timeout_s:.0f} s", []
     log = result.stdout + result.stderr
     (evidence / "log").write_text(log)
     if (copy / CAPTURES).is_dir():
         shutil.copytree(copy / CAPTURES, evidence / CAPTURES)
     shutil.rmtree(copy)
     if result.returncode != 0:
-        harm, faults = f"crashes: {cause_of(result)}", []
-    else:
-        changed = differing(written, plain.written)
-        harm, faults = changed and f"changes results: {changed}", faults_of_capture(evidence, log)
+        return f"crashes: {cause_of(result)}", []
+    changed = differing(written, plain.written)
+    return changed and f"changes results: {changed}", faults_of_capture(evidence, log)
+
+
+def run_monitored(case: Prepared, plain: Plain, monitor: str, timeout_s: float,
+                  evidence: Path) -> list[str]:
+    """Gives the faults, and leaves the log and capture in `evidence`. Raises LeftOut."""
+    shutil.rmtree(evidence, ignore_errors=True)
+    evidence.mkdir()
+    timeout_s = max(timeout_s, 10 * plain.wall_s)
+    harm, faults = harm_and_faults(case, plain, monitor, timeout_s, evidence)
     if harm and (excuse := unsteadiness_of(case, plain, timeout_s)):
         if not faults:
             raise LeftOut(f"{excuse}. With the monitor it {harm}")
