@@ -44,6 +44,17 @@ std::optional<Number> take_a(std::string_view& text) {
     return error == std::errc() ? std::optional(number) : std::nullopt;
 }
 
+// A filter such as grc puts a terminal's codes around a line.
+std::string_view without_colour(std::string_view text) {
+    while (text.starts_with("\x1B[") && take_through(text, "m")) {
+    }
+    for (auto at = text.ends_with('m') ? text.rfind("\x1B[") : nowhere;
+         at != nowhere && text.find('m', at) == text.size() - 1; at = text.rfind("\x1B[")) {
+        text = text.substr(0, at);
+    }
+    return text;
+}
+
 // Removes "[1,0]<stdout>:" (Open MPI), "[0]" (MPICH, Pout) or "0:" (Slurm), and returns the rank.
 std::uint32_t take_tag(std::string_view& text) {
     auto rest = text;
@@ -196,7 +207,7 @@ Line failure_in(std::string_view text, std::string_view otherwise) {
 }  // namespace
 
 Line parse(std::string_view text) {
-    text = trimmed(text);
+    text = trimmed(without_colour(text.substr(0, text.find_last_not_of('\r') + 1)));
     if (take_tag(text) != 0) {
         return failure_in(text, {});
     }

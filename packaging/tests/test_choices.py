@@ -71,6 +71,18 @@ def test_the_compiler_is_wmakes_and_with_env_only_builds(scripts, tmp_path):
     assert refusal.returncode == 2 and "C++20 compiler, such as GCC 12: 'false'" in refusal.stderr
 
 
+def test_an_install_without_the_function_object_says_so_and_can_be_removed(scripts, tmp_path):
+    shutil.copytree(ROOT / "packaging", tmp_path / "packaging")
+    programs = {"cmake": 'case $1 in --version) echo cmake version 4.0.0 ;; --build) mkdir -p "$2" '
+                         ';; --install) mkdir -p "$4/bin" "$4/share/foamscope"; '
+                         'touch "$4/bin/foamscope" ;; esac'}
+    result = scripts(["./Allwmake"], programs)
+    assert result.returncode == 0 and "foamscope run -- SOLVER" in result.stderr
+    assert list(tmp_path.glob("OpenFOAM/**/bin/foamscope"))
+    assert scripts(["./Allwmake", "-uninstall"], {}).returncode == 0
+    assert not (tmp_path / "OpenFOAM").exists() and not (tmp_path / ".OpenFOAM").exists()
+
+
 @pytest.fixture
 def match(tmp_path):
     """Configures MatchMpi.cmake alone, with that folder's Pstream in the place that solvers use."""

@@ -18,7 +18,8 @@ from sweeper.prepare import Prepared, append
 CAPTURES = "postProcessing/foamScope"
 ROLES = ["engineer", "developer", "hpc"]
 STEP = re.compile(r"^ *(?:Time =|Iteration ?[:=]) \S+", re.M)
-SOLVE = re.compile(r"^\w+:  Solving for (\S+), Initial residual.* No Iterations (\d+)$", re.M)
+SOLVE = re.compile(
+    r"^\w+:  Solving for (\S+), Initial residual.* No Iterations \(?([\d ]+)\)?$", re.M)
 TIMINGS = re.compile(r"^(processor\d+/)?TDAC/cpu_\w+\.out$")
 # OpenFOAM pairs colliding parcels in the order of their addresses, and areaWrite reads freed
 # memory. twoPhaseEulerFoam with fieldFunctionObjects frees twice at its exit. Any library that is
@@ -84,7 +85,8 @@ def disagreements(report: Any, log: str) -> list[str]:
     recorded = "\n".join(steps) or "".join(re.findall(r"(?ms)^\w+:  Solving for Phi,.*", log))
     for field, iterations in SOLVE.findall(recorded):
         logged["solves"][field] += 1
-        logged["iterations"][field] += int(iterations)
+        counts = iterations.split()  # A coupled solver lists those of all components.
+        logged["iterations"][field] += int(counts["xyz".index(field[-1]) if counts[1:] else 0])
     found = []
     if report["run"]["steps"] != len(steps):
         found.append(f"{report['run']['steps']} steps, and {len(steps)} in the log")
