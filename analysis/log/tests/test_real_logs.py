@@ -135,6 +135,7 @@ FORMS = {
     "gzip": lambda log: gzip.compress(log.encode()),
     "gzips": lambda log: gzip.compress(log[:3001].encode()) + gzip.compress(log[3001:].encode()),
     "long-line": lambda log: log.replace("Time = 3\n", "Time = 3\n" + "x" * 300000 + "\n").encode(),
+    "colour": lambda log: re.sub(r"(.*)\n", "\x1b[1m\x1b[32m\\1\x1b[0m\x1b[m\r\n", log).encode(),
     "open-mpi": tagged("[1,0]<stdout>:"),
     "mpich": tagged("[0] "),
     "slurm": tagged("  0: "),

@@ -183,15 +183,6 @@ def test_names_stay_text(tmp_path):
     assert "</script><b>" not in page.read_text() and "&#60;/script" in page.read_text()
 
 
-def test_colour_around_lines_changes_nothing(tmp_path):
-    lines = log_of([Step(1, solve(10))] * 20).splitlines()
-    reports = []
-    for form in "{}\n", "\x1b[1m\x1b[32m{}\x1b[0m\x1b[m\r\n":
-        (tmp_path / "log").write_text("".join(map(form.format, lines)))
-        reports.append(words("--role", "developer", tmp_path / "log"))
-    assert reports[0] == reports[1] and "20 steps" in reports[0]
-
-
 def test_a_page_replaces_a_page_and_never_a_log(tmp_path):
     file, other, page = tmp_path / "log", tmp_path / "other", tmp_path / "page.html"
     text = log_of([Step(1, solve(10))] * 20)
