@@ -19,8 +19,10 @@
 
 #include <cfenv>
 #include <cmath>
+#include <csignal>
 #include <filesystem>
 #include <optional>
+#include <thread>
 
 #include "analysis/hotspots.h"
 #include "monitor/probes/cpu_time.h"
@@ -328,15 +330,27 @@ TEST(Sampling, NeedsNoRoomOnACoroutinesStack) {
     getcontext(&coroutine);
     coroutine.uc_stack = {memory + page, 0, room};
     coroutine.uc_link = &caller;
+    // It calls nothing, since a sanitizer's wrappers would not fit either.
+    static volatile std::sig_atomic_t has_spun = 0;
+    has_spun = 0;
     makecontext(
         &coroutine,
         [] {
-            for (const auto end = cpu_time_ns() + second_ns / 10; cpu_time_ns() < end;) {
+            while (has_spun == 0) {
             }
         },
         0);
+    clockid_t clock{};
+    pthread_getcpuclockid(pthread_self(), &clock);
     Probes probes(fast_sampling);
+    std::thread timer([clock] {
+        for (const auto end = cpu_time_ns(clock) + second_ns / 10; cpu_time_ns(clock) < end;) {
+            usleep(1000);
+        }
+        has_spun = 1;
+    });
     swapcontext(&caller, &coroutine);
+    timer.join();
     munmap(memory, 3 * page);
     EXPECT_GE(hotspots_of(probes).samples, 5U);
 }
