@@ -83,6 +83,24 @@ def test_an_install_without_the_function_object_says_so_and_can_be_removed(scrip
     assert not (tmp_path / "OpenFOAM").exists() and not (tmp_path / ".OpenFOAM").exists()
 
 
+@two_mpis
+def test_the_mpirun_for_condas_openfoam_suits_other_programs_and_steps_aside(scripts, tmp_path):
+    (prefix := tmp_path / "conda").mkdir()
+    (prefix / "bin").symlink_to(OPENFOAM / "bin")
+    (prefix / "lib").mkdir()
+    for entry in (OPENFOAM / "lib").iterdir():
+        if entry.name != "sys-mpich":
+            (prefix / "lib" / entry.name).symlink_to(entry)
+    assert scripts(["scripts/setup", "build"], {}, WM_PROJECT_DIR=str(prefix)).returncode == 0
+    launcher, = tmp_path.glob("build/user-*/bin/mpirun")
+    result = scripts([launcher, "-n", "1", "foamscope", "--version"], {},
+                     WM_PROJECT_DIR=str(prefix))
+    assert result.stdout.startswith("foamscope 0.")
+    other = scripts(["mpirun"], {"mpirun": "echo the next"}, WM_PROJECT_DIR="",
+                    PATH=f"{launcher.parent}:{tmp_path}/bin:/usr/bin:/bin")
+    assert other.stdout == "the next\n"
+
+
 @pytest.fixture
 def match(tmp_path):
     """Configures MatchMpi.cmake alone, with that folder's Pstream in the place that solvers use."""

@@ -76,8 +76,9 @@ bridge_user_conda_openfoam() {
 #!/bin/sh
 lib=${WM_PROJECT_DIR:-}/lib
 if [ -f "$lib/mpich-3.3/libPstream.so" ] && [ ! -e "$lib/sys-mpich" ]; then
-    exec "$WM_PROJECT_DIR/bin/mpiexec" -genv LD_PRELOAD \
-        "$lib/mpich-3.3/libPstream.so:$lib/libOpenFOAM.so${LD_PRELOAD:+:$LD_PRELOAD}" "$@"
+    # libOpenFOAM crashes on the system's older libstdc++, which any other program would bring.
+    libraries=$lib/mpich-3.3/libPstream.so:$lib/libOpenFOAM.so:$lib/libstdc++.so.6
+    exec "$WM_PROJECT_DIR/bin/mpiexec" -genv LD_PRELOAD "$libraries${LD_PRELOAD:+:$LD_PRELOAD}" "$@"
 fi
 # That OpenFOAM is no longer the one in use. foamscope-launcher: this marks a copy of this file.
 set -f
