@@ -111,6 +111,7 @@ Overview overview_of(const Log& log, const Selection& selection) {
 std::vector<rules::SolverUse> uses_of(const Log& log) {
     const double stretch = rules::ratio(log.sum(&LoggedRun::wall_s), log.sum(&LoggedRun::cpu_s));
     std::vector<rules::SolverUse> uses;
+    uses.reserve(log.solvers.size());
     for (const auto& solver : log.solvers) {
         uses.push_back(
             {solver.region,

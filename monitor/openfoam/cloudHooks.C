@@ -137,7 +137,10 @@ void sendToAll(void* buffers, labelList& sizes, bool wait) {
 
 void destroyStream(void* stream) {
     previous<destroyStream>(stream);
-    if (Session::current() != nullptr && unreadStreams > 0 && --unreadStreams == 0) {
+    if (Session::current() == nullptr || unreadStreams <= 0) {
+        return;
+    }
+    if (--unreadStreams == 0) {
         beginHalf(movingBuffers, scope_name::tracking);
     }
 }

@@ -43,7 +43,8 @@ def test_a_spray_is_split_into_tracking_and_transfer_and_is_unchanged(short_case
     extra_rounds = transfer["entries"] - found["run"]["steps"]
     # Parcels go one way here, and v1912 shows such a round only on the rank that got some.
     assert tracking["entries"] - found["run"]["steps"] == extra_rounds / (2 if IS_V1912 else 1) > 0
-    assert tracking["mpi_calls"] == 0 and transfer["mpi_calls"] >= (3 if IS_V1912 else 4) * transfer["entries"]
+    assert tracking["mpi_calls"] == 0
+    assert transfer["mpi_calls"] >= (3 if IS_V1912 else 4) * transfer["entries"]
     assert clouds["tracking"]["time_s"] == approx(tracking["time_s"])
     assert clouds["transfer"]["time_s"] == approx(transfer["time_s"])
     assert 0 < clouds["transfer"]["wait_s"] <= clouds["transfer"]["mpi_s"]

@@ -86,7 +86,8 @@ def test_an_install_without_the_function_object_says_so_and_can_be_removed(scrip
 @two_mpis
 def test_the_mpirun_for_condas_openfoam_suits_other_programs_and_steps_aside(scripts, tmp_path):
     (prefix := tmp_path / "conda").mkdir()
-    (prefix / "bin").symlink_to(OPENFOAM / "bin")
+    for folder in "bin", "etc":
+        (prefix / folder).symlink_to(OPENFOAM / folder)
     (prefix / "lib").mkdir()
     for entry in (OPENFOAM / "lib").iterdir():
         if entry.name != "sys-mpich":

@@ -89,4 +89,5 @@ class Outsider:
         (steps := self.home.parent / "steps.sh").touch(0o600)
         steps.write_text("\n".join(lines))
         # A build may find nothing in ccache.
-        return run([*enter, "bash", "-e", steps], self.home, check, timeout_s=3000 if checkout else 120)
+        return run([*enter, "bash", "-e", steps], self.home, check,
+                   timeout_s=3000 if checkout else 120)

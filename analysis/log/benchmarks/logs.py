@@ -61,7 +61,7 @@ def write_long_log(log: str, mib: int, folder: Path) -> None:
 def time_reading(rounds: int, folder: Path) -> None:
     for name, (command, peer) in READERS.items():
         costs = [(*cost_of(command, folder), cost_of(peer, folder)[0]) for _ in range(rounds)]
-        ours, peaks, theirs = map(list, zip(*costs))
+        ours, peaks, theirs = ([cost[column] for cost in costs] for column in range(3))
         print(f"  {name:8} CPU s {spread(ours)}, {max(peaks):.0f} MiB; "
               f"against awk {ratios(ours, theirs)}")
 
