@@ -1,8 +1,9 @@
 #include "analysis/scopes.h"
-#include "format/scope_names.h"
 
 #include <algorithm>
 #include <array>
+
+#include "format/scope_names.h"
 
 namespace foamscope::analysis {
 namespace {

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from harness.figures import spread
+from harness.figures import ratios, spread
 from harness.programs import Argument, built, run
 
 FLOOR = "decompress only"
@@ -58,8 +58,8 @@ def cost_of(command: list[Argument]) -> Cost:
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def ratios(costs: list[Cost], others: list[Cost]) -> str:
-    return spread([cost.seconds / other.seconds for cost, other in zip(costs, others)])
+def seconds(costs: list[Cost]) -> list[float]:
+    return [cost.seconds for cost in costs]
 
 
 def generate(scratch: Path, full: Size) -> dict[Size, Path]:
@@ -91,10 +91,11 @@ def show(captures: dict[Size, Path], full: Size, rounds: list[Round]) -> None:
         print(f"{heading:34}{'seconds':24}CPU s  peak MiB  {'/ ' + FLOOR:23}full size / this")
         for name in commands(capture):
             own = costs[size, name]
-            print(f"  {name:31}{spread([cost.seconds for cost in own]):24}"
+            print(f"  {name:31}{spread(seconds(own)):24}"
                   f"{median(cost.cpu_s for cost in own):6.1f}"
                   f"{max(cost.peak_mib for cost in own):10.0f} "
-                  f"{ratios(own, costs[size, FLOOR]):23}{ratios(costs[full, name], own)}")
+                  f"{ratios(seconds(own), seconds(costs[size, FLOOR])):23}"
+                  f"{ratios(seconds(costs[full, name]), seconds(own))}")
 
 
 def main() -> None:

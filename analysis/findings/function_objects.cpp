@@ -1,4 +1,5 @@
 #include "analysis/findings/function_objects.h"
+
 #include "format/scope_names.h"
 
 namespace foamscope::analysis::rules {

@@ -61,12 +61,12 @@ void examine(Review& review, const SolverUse& use) {
         proposal.details["cause"] = "unreachable-tolerance";
     } else if (limit < default_limit) {
         advise_higher_limit(use, proposal);
-    } else if (better_solver(use)) {
+    } else if (const auto better = better_solver(use)) {
         // The method is the cause. linear-solver-cost names it, but only where the time is known.
         if (!use.logged) {
             return;
         }
-        advise_better_solver(use, *better_solver(use), proposal);
+        advise_better_solver(use, *better, proposal);
     } else {
         advise_mesh_check(use, limited_s, proposal);
     }

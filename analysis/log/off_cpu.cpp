@@ -26,10 +26,8 @@ void off_cpu(rules::Review& review, const Log& log, double explained_s) {
     proposal.change = {"command line", "ps -eo pcpu,stat,psr,user,comm --sort=-pcpu | head"};
     proposal.advice = fmt::format(
         "A log cannot tell whether it shared its core, or slept waiting for a disk, for swapping "
-        "or "
-        "in MPI. Run {} meanwhile: the state D is a wait for a disk. Start no more ranks than "
-        "there "
-        "are free cores.",
+        "or in MPI. Run {} meanwhile: the state D is a wait for a disk. Start no more ranks "
+        "than there are free cores.",
         rules::backquoted(proposal.change.text));
     proposal.gain_s = lost_s;
     proposal.basis = "All of the master's time off the CPU: at best.";

@@ -105,8 +105,7 @@ double periodic_writes(rules::Review& review, const Log& log) {
         fmt::format("Write the results {:g} times less often, and in binary.", factor);
     proposal.evidence = fmt::format(
         "{}, one in every {}, took longer than their neighbours by {}. A log does not say what "
-        "they "
-        "did: a function object would look the same.",
+        "they did: a function object would look the same.",
         counted(rhythm.steps.size(), "step"), interval, review.cost(cost_s));
     proposal.change = {
         "system/controlDict",

@@ -118,11 +118,9 @@ void add_header(Report& report, const LoggedRun& run) {
 void add_what_is_missing(Report& report, const Log& log, Role role) {
     constexpr std::array<const char*, 3> unknowns{
         "A log does not say where a step's time goes, whether the cores wait for each other, or "
-        "how "
-        "many are worth using.",
+        "how many are worth using.",
         "A log has no time for an equation, model, function object or write, and does not tell "
-        "work "
-        "from waiting.",
+        "work from waiting.",
         "A log has the master's clocks alone: no MPI time, load balance, efficiency, binding or "
         "memory."};
     report.heading("What a log cannot tell");
@@ -190,8 +188,7 @@ std::string_view clock_note(const Log& log) {
     constexpr std::array<std::string_view, 3> notes{
         "Times are the log's ClockTime, which is wall time.",
         "Times are the log's ExecutionTime, the master's CPU time. Its ClockTime, which is wall "
-        "time "
-        "in whole seconds, agrees.",
+        "time in whole seconds, agrees.",
         "The total is the log's ClockTime, which is wall time in whole seconds. Steps share it in "
         "proportion to their ExecutionTime, the master's CPU time."};
     return notes.at(static_cast<std::size_t>(log.clock()));

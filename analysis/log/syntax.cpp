@@ -214,8 +214,9 @@ Line parse(std::string_view text) {
     if (text.empty()) {
         return Other();
     }
-    if (auto after = text; take_through(after, "Solving for ")) {
-        return solve_in(trimmed(text.substr(0, text.find("Solving for "))), after);
+    constexpr std::string_view solving = "Solving for ";
+    if (const auto at = text.find(solving); at != nowhere) {
+        return solve_in(trimmed(text.substr(0, at)), text.substr(at + solving.size()));
     }
     if (take(text, "ExecutionTime = ")) {
         return clocks_in(text);

@@ -1,4 +1,4 @@
-// libFuzzer target: any bytes, from the scanner through the diagnosis to every report.
+// libFuzzer target: any bytes, from the scanner to the diagnosis and, for some, to every report.
 #include <algorithm>
 #include <array>
 #include <cstdlib>

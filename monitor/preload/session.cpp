@@ -5,9 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
-#include <numeric>
 #include <utility>
 
 #include "comm/intercept/mpi_hooks.h"

@@ -1,7 +1,8 @@
 #include "monitor/symbols/names.h"
-#include "format/scope_names.h"
 
 #include <cstring>
+
+#include "format/scope_names.h"
 
 namespace foamscope::symbols {
 

@@ -1,4 +1,4 @@
-// libFuzzer target: any bytes, read as a log, through the findings to every report.
+// libFuzzer target: any bytes, read as a log, through the findings and, for some, to every report.
 #include <array>
 
 #include "analysis/log/reader.h"

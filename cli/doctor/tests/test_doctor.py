@@ -182,6 +182,14 @@ def test_a_launcher_that_hangs_is_stopped_and_not_tried_again(shell):
     assert not any(map(is_running, waiting.read_text().split() if waiting.exists() else []))
 
 
+def test_the_users_own_dictionary_is_named_and_not_replaced(shell):
+    own = shell.home / ".OpenFOAM/caseDicts/postProcessing/foamScope"
+    own.parent.mkdir(parents=True)
+    own.write_text("type foamScope; libs (foamScope); enabled false;")
+    mend = shell.check("include-func", "note")["mend"]
+    assert "your own dictionary" in mend["advice"] and mend["commands"] == []
+
+
 def test_a_launcher_is_found_from_where_it_was_typed(shell):
     shell.script("start", 'test -f "$3" && shift 3 && exec mpirun -n 2 "$@"')
     shell.script("hosts", "")

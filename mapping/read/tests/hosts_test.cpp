@@ -65,6 +65,17 @@ TEST(MachineOf, MatchesShortAndFullNames) {
     expect_error([&] { machine_of(plain_hosts({"n3"}), switches); }, "n3.east or n3.west");
 }
 
+TEST(HostIndex, TakesANameWithOrWithoutItsDomain) {
+    const auto matches = [](std::string_view known, std::string_view wanted) {
+        HostIndex index;
+        index.add(known, 0);
+        return !index.find(wanted).empty();
+    };
+    EXPECT_TRUE(matches("N1.a.org", "n1"));
+    EXPECT_FALSE(matches("n1.a", "n1.b"));
+    EXPECT_FALSE(matches("10.0.0.1", "10.0.0.12"));
+}
+
 bool is_tree(const Machine& machine) {
     bool is_valid = machine.levels.back().group.back() == 0;
     const Level* below = nullptr;
