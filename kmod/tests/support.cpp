@@ -298,6 +298,11 @@ long pinned_pages() {
            number_in("/proc/vmstat", "nr_foll_pin_released");
 }
 
+// The count is the whole kernel's. Writing the test's name to a 9p file may still hold a page.
+void Module::SetUp() {
+    ASSERT_TRUE(eventually([] { return pinned_pages() == 0; }));
+}
+
 void Module::TearDown() {
     device.fd.close();
     EXPECT_EQ(pinned_bytes(), 0);

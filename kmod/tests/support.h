@@ -183,6 +183,7 @@ long pinned_pages();
 /// Checks after each test that the module has let go of everything.
 class Module : public testing::Test {
 protected:
+    void SetUp() override;
     void TearDown() override;
     Device device;
 };
